@@ -1,0 +1,11 @@
+//! Painted rasters as sparse copy-on-write tiles, the shapes that paint them, and colour maps.
+
+mod areas;
+mod colour;
+mod labels;
+mod shape;
+mod tile;
+
+pub use colour::{ColourMap, Rgb, Stretch, category_colour};
+pub use labels::{Label, Labels, Span};
+pub use shape::Shape;

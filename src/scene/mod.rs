@@ -1,0 +1,1 @@
+//! Images, class maps and terrain, in and out through GDAL.

@@ -1,0 +1,1 @@
+//! Sites, costs, planners and simulated traverses.

@@ -1,0 +1,13 @@
+//! Tests against real data and independent answers, in one binary so that they link once.
+
+mod support;
+
+mod belief;
+
+mod scene;
+
+mod spectra;
+
+mod traverse;
+
+mod samples;
