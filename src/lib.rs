@@ -23,3 +23,5 @@ pub mod spectra;
 pub mod traverse;
 
 pub mod samples;
+
+pub mod render;

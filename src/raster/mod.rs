@@ -3,9 +3,11 @@
 mod areas;
 mod colour;
 mod labels;
+mod pyramid;
 mod shape;
 mod tile;
 
 pub use colour::{ColourMap, Rgb, Stretch, category_colour};
 pub use labels::{Label, Labels, Span};
+pub use pyramid::PyramidTile;
 pub use shape::Shape;
