@@ -1,5 +1,19 @@
 //! Pixel grids, map coordinates, bodies and ground distance.
 
+mod crs;
+mod grid;
 mod pixel;
+mod registration;
+mod ruler;
+mod setup;
 
+pub use grid::Grid;
 pub use pixel::{Pixel, PixelRect};
+pub use registration::Registration;
+pub use ruler::Ruler;
+pub(crate) use setup::prepare_gdal;
+
+/// The point at `share` of the way from `a` to `b`.
+fn lerp<const N: usize>(a: [f64; N], b: [f64; N], share: f64) -> [f64; N] {
+    std::array::from_fn(|axis| a[axis] + share * (b[axis] - a[axis]))
+}

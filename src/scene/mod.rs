@@ -1,1 +1,29 @@
-//! Images, class maps and terrain, in and out through GDAL.
+//! Images, class maps and terrain, in and out of the files that they come in.
+
+mod band;
+mod blocks;
+mod class_map;
+mod fill;
+mod format;
+mod image;
+mod survey;
+mod terrain;
+mod write;
+
+pub use band::Band;
+pub use class_map::{Class, ClassMap};
+pub use format::EnviHeader;
+pub use image::Image;
+pub use terrain::Terrain;
+pub use write::{write_cube, write_layers};
+
+use crate::geo::PixelRect;
+
+/// Cuts a window into runs of whole rows that are worth one read and fit in the cache.
+fn strips(window: PixelRect, bands: usize) -> impl Iterator<Item = PixelRect> {
+    const VALUES: usize = 1 << 20;
+    let height = (VALUES / (window.width as usize * bands).max(1)).max(1);
+    window.rows().step_by(height).map(move |row| {
+        PixelRect::spanning(window.cols(), row..window.rows().end.min(row + height as u32))
+    })
+}

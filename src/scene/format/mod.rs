@@ -1,0 +1,78 @@
+//! The kinds of raster file, each brought to one shape.
+
+mod dataset;
+mod emit;
+mod envi;
+mod envi_header;
+mod fault;
+mod generic;
+mod local;
+mod locate;
+mod raw;
+
+use std::path::{Path, PathBuf};
+
+pub(super) use dataset::transfer;
+pub use envi_header::EnviHeader;
+pub(super) use fault::Fault;
+pub(super) use generic::CLASS_NAME_KEY;
+pub(super) use locate::extension;
+
+use super::Band;
+use super::fill::Encoding;
+use crate::geo::{Grid, PixelRect, prepare_gdal};
+use crate::raster::Rgb;
+use locate::Located;
+
+/// An open raster: what its files state, and the way to its numbers.
+pub(super) struct Raster {
+    pub files: Vec<PathBuf>,
+    pub grid: Grid,
+    pub bands: Vec<Band>,
+    /// One for each band.
+    pub encodings: Vec<Encoding>,
+    /// The unit of the first band's values; may be empty.
+    pub unit: String,
+    /// Indexed by class number, as far as they go.
+    pub class_names: Vec<String>,
+    /// Indexed by class number, as far as they go.
+    pub class_colours: Vec<Rgb>,
+    pub source: Box<dyn Source>,
+}
+
+pub(super) trait Source: Send + Sync {
+    /// Puts the stored numbers of every `step`th pixel into `out`, by row, column and band.
+    /// The window lies in the grid, the bands exist, and neither is empty.
+    fn read(
+        &self,
+        window: PixelRect,
+        step: u32,
+        bands: &[usize],
+        out: &mut [f32],
+    ) -> Result<(), Fault>;
+}
+
+/// Opens the raster that `path` is any part of.
+pub(super) fn open(path: &Path) -> Result<Raster, Fault> {
+    prepare_gdal();
+    match locate::locate(&local::require(path)?)? {
+        Located::Envi { header, data } => envi::open(header, data),
+        Located::NetCdf(path) => emit::open(&path)?.map_or_else(|| generic::open(&path), Ok),
+        Located::Other(path) => generic::open(&path),
+    }
+}
+
+/// A plain grid, unless the sizes are those of a broken header.
+fn plausible_grid(width: usize, height: usize, bands: usize) -> Result<Grid, Fault> {
+    const LONGEST_SIDE: usize = 2_000_000;
+    const MOST_BANDS: usize = 65_536;
+    let sides = 1..=LONGEST_SIDE;
+    if sides.contains(&width) && sides.contains(&height) && (1..=MOST_BANDS).contains(&bands) {
+        return Ok(Grid::plain(width as u32, height as u32));
+    }
+    Err(format!(
+        "claims {width} × {height} pixels in {bands} bands; an image has 1 to {LONGEST_SIDE} \
+         pixels a side and 1 to {MOST_BANDS} bands"
+    )
+    .into())
+}

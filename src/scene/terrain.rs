@@ -1,0 +1,101 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use ndarray::Array2;
+
+use super::Image;
+use super::blocks::Blocks;
+use crate::Result;
+use crate::geo::{Grid, Pixel, PixelRect, Registration};
+
+/// An elevation model at its own resolution and projection, asked in the scene's pixel positions.
+///
+/// Heights are interpolated between the model's pixels, so that a coarse model has slopes and not
+/// steps. Clones share a cache, and only clones are equal.
+#[derive(Clone)]
+pub struct Terrain(Arc<Model>);
+
+struct Model {
+    blocks: Blocks,
+    registration: Registration,
+    unit_m: f32,
+}
+
+impl Terrain {
+    /// Opens a single-band raster of heights that overlaps the scene's `grid`.
+    pub fn open(path: impl AsRef<Path>, grid: &Grid) -> Result<Self> {
+        let image = Image::open(path)?;
+        let registration = image.register_single_band("an elevation model", grid)?;
+        let unit_m = match image.raster().unit.to_lowercase().trim_end_matches('s') {
+            "km" | "kilometer" | "kilometre" => 1000.0,
+            "cm" | "centimeter" | "centimetre" => 0.01,
+            "ft" | "foot" | "feet" => 0.3048,
+            "us survey foot" | "ftu" | "us-ft" => 1200.0 / 3937.0,
+            _ => 1.0,
+        };
+        Ok(Self(Arc::new(Model { blocks: Blocks::new(image), registration, unit_m })))
+    }
+
+    /// The file that it was opened by.
+    pub fn path(&self) -> &Path {
+        self.0.blocks.image().path()
+    }
+
+    /// All the files that it consists of.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.0.blocks.image().files()
+    }
+
+    /// Heights in metres at evenly spaced points from `from` to `to` inclusive: one for each pixel
+    /// of the model that the line crosses, and at least two. NaN where the model has no data.
+    pub fn profile(&self, from: [f64; 2], to: [f64; 2]) -> Result<Vec<f32>> {
+        // Rounding errors must not add a point to a line of a whole number of pixels.
+        let intervals = (self.pixels_between(from, to) - 1e-6).ceil().max(1.0);
+        self.along(from, to, intervals as usize + 1, 1)
+    }
+
+    /// Heights in metres at every `step`th pixel of a window of the scene; NaN where there is none.
+    pub fn heights(&self, window: PixelRect, step: u32) -> Result<Array2<f32>> {
+        let (rows, cols) = window.shape_at(step);
+        let centre = |col: usize, row: usize| {
+            Pixel::new(window.col + col as u32 * step, window.row + row as u32 * step).centre()
+        };
+        // An overview of a fine model skips its pixels too.
+        let (col, row) = (cols / 2, rows / 2);
+        let spacing = self.pixels_between(centre(col, row), centre(col + 1, row));
+        let model_step = 1 << (spacing as u32).max(1).ilog2();
+        let mut heights = Vec::with_capacity(rows * cols);
+        for row in 0..rows {
+            let (first, last) = (centre(0, row), centre(cols.saturating_sub(1), row));
+            heights.extend(self.along(first, last, cols, model_step)?);
+        }
+        Ok(Array2::from_shape_vec((rows, cols), heights).expect("sized to the window"))
+    }
+
+    /// The model's columns or rows between two positions, whichever are more, but no more than it has.
+    fn pixels_between(&self, a: [f64; 2], b: [f64; 2]) -> f64 {
+        let [a, b] = [a, b].map(|at| self.0.registration.position(at));
+        let grid = self.0.blocks.image().grid();
+        let pixels = (a[0] - b[0]).abs().max((a[1] - b[1]).abs());
+        pixels.min(f64::from(grid.width.max(grid.height)))
+    }
+
+    fn along(&self, from: [f64; 2], to: [f64; 2], count: usize, step: u32) -> Result<Vec<f32>> {
+        let mut cursor = self.0.blocks.cursor(step);
+        let positions = self.0.registration.line(from, to, count);
+        positions.into_iter().map(|at| Ok(cursor.bilinear(at)? * self.0.unit_m)).collect()
+    }
+}
+
+impl PartialEq for Terrain {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for Terrain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Terrain").field(&self.path()).finish()
+    }
+}

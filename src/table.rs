@@ -1,1 +1,0 @@
-//! Tables of numbers with named rows and columns.

@@ -1,0 +1,3 @@
+//! Rasters in and out.
+
+mod real;
