@@ -80,3 +80,31 @@ pub fn paired_t_test(a: &[f64], b: &[f64]) -> Option<TTest> {
     let t = if mean_difference == 0.0 { 0.0 } else { mean_difference / standard_error };
     (!t.is_nan()).then(|| TTest { mean_difference, t, p: 2.0 * student.sf(t.abs()) })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The figures are those of `scipy.stats.ttest_rel` in SciPy 1.17.
+    #[test]
+    fn t_test_matches_scipy() {
+        let a = [3.1, 2.4, 5.0, 4.2, 3.3, 2.9, 4.8, 3.7];
+        let b = [2.8, 2.6, 4.1, 3.5, 3.4, 2.1, 4.0, 3.6];
+        let test = paired_t_test(&a, &b).unwrap();
+        assert!((test.t - 2.638_492_720_402).abs() < 1e-9);
+        assert!((test.p - 0.033_496_735_879).abs() < 1e-9);
+        assert_eq!(paired_t_test(&a, &a).unwrap().p, 1.0);
+        assert_eq!(paired_t_test(&[2.0, 3.0], &[1.0, 2.0]).unwrap().p, 0.0);
+        assert_eq!(paired_t_test(&[1.0], &[2.0]), None);
+    }
+
+    /// The quartiles are those of `numpy.percentile`.
+    #[test]
+    fn box_summary_matches_numpy() {
+        let summary = BoxSummary::of(&[20.0, 1.0, 2.0, 2.5, 3.0, 4.0, 4.5, 5.0]).unwrap();
+        assert_eq!([summary.quartile_1, summary.median, summary.quartile_3], [2.375, 3.5, 4.625]);
+        assert_eq!([summary.lower_whisker, summary.upper_whisker], [1.0, 5.0]);
+        assert_eq!(summary.outliers, [20.0]);
+        assert_eq!(BoxSummary::of(&[]), None);
+    }
+}

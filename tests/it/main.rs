@@ -2,6 +2,10 @@
 
 mod support;
 
+mod table;
+
+mod geo;
+
 mod belief;
 
 mod scene;
