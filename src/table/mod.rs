@@ -4,11 +4,13 @@ mod named;
 mod records;
 mod write;
 
+use itertools::Itertools;
+
 pub use named::Table;
 pub use records::{Record, Records};
 pub use write::{Cell, csv_text};
 
-/// Where `name` stands among `names`, whatever its letter case and the space around it.
+/// Where `name` stands among `names`, whatever its letter case and spacing.
 pub fn position(names: &[String], name: &str) -> Option<usize> {
     let exact = names.iter().position(|other| other == name);
     exact
@@ -16,5 +18,5 @@ pub fn position(names: &[String], name: &str) -> Option<usize> {
 }
 
 fn folded(name: &str) -> String {
-    name.trim().to_lowercase()
+    name.split_whitespace().join(" ").to_lowercase()
 }

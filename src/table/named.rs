@@ -3,6 +3,7 @@ use std::path::Path;
 use itertools::Itertools;
 use ndarray::Array2;
 
+use super::records::parse_number;
 use super::{Records, folded};
 use crate::{Error, Result};
 
@@ -18,12 +19,13 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads a CSV file whose first column holds the names of the rows.
+    /// Reads a CSV file with a column of row names, mostly the first. Remarks are left out.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let records = Records::read(path, &[])?;
-        let columns = records.columns[1..].to_vec();
-        let rows = records.rows.iter().map(|record| record.cells[0].clone()).collect_vec();
+        let (names, numeric) = layout(&records);
+        let columns = numeric.iter().map(|&column| records.columns[column].clone()).collect_vec();
+        let rows = records.rows.iter().map(|record| record.cells[names].clone()).collect_vec();
         if rows.is_empty() || columns.is_empty() {
             let cause = "expected a header of column names, then rows of a name and numbers, \
                          separated by commas, semicolons or tabs";
@@ -32,7 +34,7 @@ impl Table {
         if columns.iter().any(String::is_empty) {
             return Err(Error::file(path, "a column has no name in the header"));
         }
-        if let Some(record) = records.rows.iter().find(|record| record.cells[0].is_empty()) {
+        if let Some(record) = records.rows.iter().find(|record| record.cells[names].is_empty()) {
             return Err(records.error(record, "the row has no name"));
         }
         if let Some(name) = rows.iter().duplicates_by(|name| folded(name)).next() {
@@ -40,7 +42,7 @@ impl Table {
         }
         let mut values = Array2::zeros((rows.len(), columns.len()));
         for ((row, column), value) in values.indexed_iter_mut() {
-            *value = records.number(&records.rows[row], column + 1)?;
+            *value = records.number(&records.rows[row], numeric[column])?;
         }
         Ok(Self { rows, columns, values })
     }
@@ -63,4 +65,20 @@ impl Table {
         }
         Ok(table)
     }
+}
+
+/// The column of row names, and the columns of values.
+fn layout(records: &Records) -> (usize, Vec<usize>) {
+    let cells = |column: usize| records.rows.iter().map(move |record| &record.cells[column]);
+    let is_text = |column: usize| {
+        let no_number = cells(column).all(|cell| parse_number(cell).is_none());
+        no_number && cells(column).any(|cell| cell.contains(char::is_alphabetic))
+    };
+    // Rows may be named by numbers, as regions are.
+    let first_holds_ids = cells(0).all(|cell| cell.parse::<u32>().is_ok()) && cells(0).all_unique();
+    let first_holds_values = cells(0).all(|cell| cell.is_empty() || parse_number(cell).is_some());
+    let columns = 0..records.columns.len();
+    let moved = columns.clone().find(|&column| is_text(column));
+    let names = moved.filter(|_| first_holds_values && !first_holds_ids).unwrap_or(0);
+    (names, columns.filter(|&column| column != names && !is_text(column)).collect())
 }

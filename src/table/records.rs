@@ -144,7 +144,7 @@ fn square_up(rows: &mut [Record]) {
     }
 }
 
-fn parse_number(cell: &str) -> Option<f64> {
+pub(super) fn parse_number(cell: &str) -> Option<f64> {
     let (digits, whole) = cell.strip_suffix('%').map_or((cell, 1.0), |digits| (digits, 100.0));
     let number: f64 = digits.trim().replace(',', ".").replace('\u{2212}', "-").parse().ok()?;
     number.is_finite().then_some(number / whole)

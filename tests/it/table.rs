@@ -28,6 +28,7 @@ fn every_spelling_gives_the_same_table() {
         "unit;Alunite;Calcite\nCore;0,75;0,25\nRim;0;1,000\n",
         "unit\tAlunite\tCalcite\rCore\t75 %\t25%\rRim\t0%\t100%\r",
         "Shares, by unit,\n,,\n\n,unit, Alunite ,Calcite,\n,Core,75,25,\n,,,,\n,Rim,0,100,\n",
+        "Alunite,unit,Calcite,Remarks\n0.75,Core,0.25,checked\n0,Rim,1,\n",
         "unit,Alunite,Calcite\nCore,0.7425,0.2475\nRim,0,0.995\n",
     ] {
         let table = Table::read_distributions(file(text)).unwrap();
@@ -40,7 +41,7 @@ fn every_spelling_gives_the_same_table() {
 fn faults_name_their_place() {
     for (text, cause) in [
         ("", "is empty"),
-        ("u,a,b\n\n\nCore,0.5,half\n", "line 4: \"half\" in column \"b\" is not a number"),
+        ("u,a,b\n\n\nCore,0.5,half\nRim,0,1", "line 4: \"half\" in column \"b\" is not a number"),
         ("u,a,b\nCore,0.5,0.2\n", "row \"Core\" sums to 0.7"),
         ("u,a,b\nCore,1.5,-0.5\n", "negative"),
         ("u,a,A\nCore,0.5,0.5\n", "two columns are named \"A\""),
