@@ -19,20 +19,22 @@ const LARGEST_VALUE: f32 = 1e30;
 
 /// Turns stored pixels into scaled values with NaN for fill.
 pub(super) fn decode(pixels: &mut [f32], encodings: &[Encoding], spectral: bool) {
-    let column = |of: fn(&Encoding) -> f64| encodings.iter().map(move |e| of(e) as f32);
     // Repeated to a length that vectorises, even for a single band.
-    let length = encodings.len() * 64_usize.div_ceil(encodings.len());
-    let repeated = |of| column(of).cycle().take(length).collect::<Vec<_>>();
+    let length = 64_usize.next_multiple_of(encodings.len());
+    let repeated = |of: fn(&Encoding) -> f64| {
+        Vec::from_iter(encodings.iter().cycle().take(length).map(|encoding| of(encoding) as f32))
+    };
     let (gains, offsets) = (repeated(|e| e.gain), repeated(|e| e.offset));
     let fills = repeated(|e| e.fill.unwrap_or(-9999.0));
     let sentinels = if spectral { [-9999.0, 65535.0] } else { [f32::NAN; 2] };
     for chunk in pixels.chunks_mut(length) {
-        for (value, gain, offset, fill) in izip!(chunk, &gains, &offsets, &fills) {
-            let is_fill = (*value == *fill)
+        for (value, &gain, &offset, &fill) in izip!(chunk, &gains, &offsets, &fills) {
+            let is_fill = (*value == fill)
                 | (*value == sentinels[0])
                 | (*value == sentinels[1])
                 | (value.abs() > LARGEST_VALUE);
-            *value = if is_fill { f32::NAN } else { *value * gain + offset };
+            // Adding NaN, where a choice would branch, lets the loop vectorise.
+            *value = *value * gain + offset + if is_fill { f32::NAN } else { 0.0 };
         }
     }
 }

@@ -3,6 +3,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use itertools::{Itertools, iproduct};
+use wide::f32x8;
 
 use super::{Fault, Source};
 use crate::geo::PixelRect;
@@ -47,6 +48,9 @@ const BATCH_BYTES: u64 = 1 << 20;
 
 /// Reading over a gap this small is quicker than another call.
 const GAP_BYTES: u64 = 2048;
+
+/// The side of the squares that are transposed at once.
+const LANES: usize = 8;
 
 impl Source for RawFile {
     fn read(
@@ -141,10 +145,37 @@ fn interleave<const N: usize>(
     out: &mut [f32],
     value: impl Fn([u8; N]) -> f32,
 ) {
-    for (col, pixel) in out.chunks_exact_mut(starts.len()).enumerate() {
-        let bytes = &bytes[col * spacing..];
-        for (out, &start) in pixel.iter_mut().zip(starts) {
-            *out = value(*bytes[start..].first_chunk().expect("the whole line was fetched"));
+    let (bands, cols) = (starts.len(), out.len() / starts.len());
+    let run = |start: usize, count: usize| bytes[start..start + count * N].as_chunks::<N>().0;
+    let convert = |start: usize, out: &mut [f32]| {
+        let stored = run(start, out.len());
+        out.iter_mut().zip(stored).for_each(|(out, stored)| *out = value(*stored));
+    };
+    if bands == 1 && spacing == N {
+        return convert(starts[0], out);
+    }
+    let mut whole_cols = 0;
+    if spacing == N && bands >= LANES {
+        // Lines are packed, so squares of them turn into pixels within registers.
+        whole_cols = cols / LANES * LANES;
+        for col in (0..whole_cols).step_by(LANES) {
+            for band in (0..bands).step_by(LANES).map(|band| band.min(bands - LANES)) {
+                let mut lines = [[0.0; LANES]; LANES];
+                for (line, start) in lines.iter_mut().zip(&starts[band..band + LANES]) {
+                    convert(start + col * N, line);
+                }
+                for (pixel, col) in f32x8::transpose(bytemuck::cast(lines)).iter().zip(col..) {
+                    out[col * bands + band..][..LANES].copy_from_slice(pixel.as_array());
+                }
+            }
+        }
+    }
+    // Bands that are neighbours in the file convert together.
+    let groups = starts.chunk_by(|a, b| a + N == *b).map(|group| (group[0], group.len()));
+    let groups = groups.collect_vec();
+    for (col, mut pixel) in out.chunks_exact_mut(bands).enumerate().skip(whole_cols) {
+        for &(start, count) in &groups {
+            convert(start + col * spacing, pixel.split_off_mut(..count).expect("a value a band"));
         }
     }
 }

@@ -31,18 +31,20 @@ fn open_floats(folder: &TempDir, cube: &Array3<f32>, fields: &str) -> Image {
 fn every_interleave_byte_order_and_offset_reads_alike() {
     let folder = tempdir().unwrap();
     // Wide enough that some reads skip between lines and some run through them.
-    let cube = Array3::from_shape_fn((23, 1500, 5), |(r, c, b)| (r * 1009 + c * 5 + b) as i16);
+    let cube = Array3::from_shape_fn((23, 1500, 11), |(r, c, b)| (r * 1009 + c * 5 + b + 1) as i16);
     let interleaves = [("bip", [0, 1, 2]), ("bil", [0, 2, 1]), ("bsq", [2, 0, 1])];
     for ((interleave, axes), order, offset) in iproduct!(interleaves, [0, 1], [0, 37]) {
         let bytes = |value: &i16| [value.to_le_bytes(), value.to_be_bytes()][order];
         let mut data = vec![0xff; offset];
         data.extend(cube.view().permuted_axes(axes).iter().flat_map(bytes));
         let header = format!(
-            "ENVI\nsamples = 1500\nlines = 23\nbands = 5\ndata type = 2\n\
+            "ENVI\nsamples = 1500\nlines = 23\nbands = 11\ndata type = 2\n\
              interleave = {interleave}\nbyte order = {order}\nheader offset = {offset}\n"
         );
         let image = Image::open(write(&folder, header, &data)).unwrap();
         assert_eq!(read_all(&image), cube.mapv(f32::from));
+        let band = image.read(image.grid().bounds(), 1, &[3]).unwrap();
+        assert_eq!(band, cube.select(Axis(2), &[3]).mapv(f32::from));
         let part = image.read(PixelRect::spanning(7..50, 2..23), 4, &[4, 0, 4]).unwrap();
         let expected = cube.slice(s![2..23;4, 7..50;4, ..]).select(Axis(2), &[4, 0, 4]);
         assert_eq!(part, expected.mapv(f32::from));

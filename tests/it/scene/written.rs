@@ -73,3 +73,12 @@ fn class_maps_keep_numbers_names_and_colours() {
         assert_eq!(ClassMap::read(path, &grid, &Progress::default()).unwrap(), map);
     }
 }
+
+#[test]
+fn transparent_pixels_hold_no_data() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("mosaic.png");
+    image::RgbaImage::from_raw(2, 1, vec![9, 8, 7, 0, 0, 0, 0, 255]).unwrap().save(&path).unwrap();
+    let values = read_all(&Image::open(path).unwrap());
+    assert_eq!(values.iter().join(" "), "NaN NaN NaN NaN 0 0 0 255");
+}
