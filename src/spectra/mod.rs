@@ -1,1 +1,16 @@
-//! From spectra to minerals.
+//! What spectra say: principal components, the mineral classifier, and the tables of Candela et
+//! al. as learned from reference maps. `docs/classifier.md` describes the method.
+
+mod classifier;
+mod eigen;
+mod gaussian;
+mod pca;
+mod split;
+mod tables;
+mod training;
+
+pub use classifier::Classifier;
+pub use pca::Pca;
+pub use split::Split;
+pub use tables::unit_minerals;
+pub use training::Trained;

@@ -1,0 +1,149 @@
+use std::collections::{BTreeMap, BinaryHeap, HashSet};
+
+use itertools::Itertools;
+
+use crate::geo::{Pixel, PixelRect};
+use crate::raster::{Label, Labels, Span};
+
+/// The pixels that the model learns from and is tried on. No site is among them, and at least half
+/// of every region is left alone.
+///
+/// The seed gives every pixel a random rank, and each draw takes the lowest ranks that it may. So
+/// the draws overlap rather than compete, and repainting a region changes few of their pixels.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Split {
+    /// Training pixels, then validation pixels.
+    by_mineral: BTreeMap<Label, Vec<Pixel>>,
+    survey: Vec<Pixel>,
+    taken: HashSet<Pixel>,
+}
+
+/// For training, and as many again for validation.
+const MINERAL_PIXELS: usize = 1_000;
+const REGION_PIXELS: usize = 2_000;
+/// Ground outside every region may hold all the units, so its survey is larger.
+const UNPAINTED_PIXELS: usize = 20_000;
+/// This many pixels of each mineral go before all others, so that chance cannot drop a rare one.
+const ASSURED_PIXELS: usize = 4;
+
+impl Split {
+    /// Draws from the pixels of `area` that have a mineral. Ground outside every region counts as
+    /// one more region.
+    pub fn draw(
+        minerals: &Labels,
+        regions: &Labels,
+        area: PixelRect,
+        is_site: impl Fn(Pixel) -> bool,
+        seed: u64,
+    ) -> Self {
+        let mut sizes = regions.counts(area);
+        sizes.insert(0, area.area() - sizes.values().sum::<u64>());
+        let (by_mineral, by_region) = shortlists(minerals, regions, area, is_site, seed);
+
+        let assured = (0..ASSURED_PIXELS)
+            .flat_map(|place| by_mineral.values().filter_map(move |list| list.get(place)));
+        let by_rank = by_mineral.values().chain(by_region.values()).flatten().sorted_unstable();
+        let mut room: BTreeMap<_, _> = sizes.into_iter().map(|(id, size)| (id, size / 2)).collect();
+        let mut taken = HashSet::new();
+        for candidate in assured.chain(by_rank) {
+            let room = room.entry(candidate.region).or_default();
+            if *room > 0 && taken.insert(candidate.pixel) {
+                *room -= 1;
+            }
+        }
+
+        let pixels = |list: Vec<Candidate>| list.into_iter().map(|candidate| candidate.pixel);
+        let is_taken = |pixel: &Pixel| taken.contains(pixel);
+        let by_mineral = by_mineral
+            .into_iter()
+            .map(|(mineral, list)| (mineral, pixels(list).filter(is_taken).collect()))
+            .collect();
+        // Only an unbroken run of ranks is a fair sample: beyond it lie the assured pixels.
+        let survey = by_region.into_values().flat_map(|list| pixels(list).take_while(is_taken));
+        Self { by_mineral, survey: survey.collect(), taken }
+    }
+
+    /// Whether any of the draws has this pixel.
+    pub fn contains(&self, pixel: Pixel) -> bool {
+        self.taken.contains(&pixel)
+    }
+
+    /// Up to 1,000 pixels of a mineral to train on.
+    pub fn training(&self, mineral: Label) -> &[Pixel] {
+        self.halves(mineral).0
+    }
+
+    /// As many other pixels of it, or one fewer.
+    pub fn validation(&self, mineral: Label) -> &[Pixel] {
+        self.halves(mineral).1
+    }
+
+    /// Up to 2,000 pixels of each region, drawn without regard to their minerals.
+    pub fn survey(&self) -> &[Pixel] {
+        &self.survey
+    }
+
+    fn halves(&self, mineral: Label) -> (&[Pixel], &[Pixel]) {
+        let pixels = self.by_mineral.get(&mineral).map_or(&[][..], Vec::as_slice);
+        pixels.split_at(pixels.len().div_ceil(2))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    rank: u64,
+    pixel: Pixel,
+    region: Label,
+}
+
+type Shortlists = BTreeMap<Label, Vec<Candidate>>;
+
+/// The lowest-ranking pixels of each mineral and of each region, in order of rank.
+fn shortlists(
+    minerals: &Labels,
+    regions: &Labels,
+    area: PixelRect,
+    is_site: impl Fn(Pixel) -> bool,
+    seed: u64,
+) -> (Shortlists, Shortlists) {
+    let offer = |list: &mut BinaryHeap<Candidate>, length: usize, candidate: Candidate| {
+        let is_full = list.len() == length;
+        if (!is_full || list.peek() > Some(&candidate)) && !is_site(candidate.pixel) {
+            if is_full {
+                list.pop();
+            }
+            list.push(candidate);
+        }
+    };
+    let (mut by_mineral, mut by_region) = (BTreeMap::new(), BTreeMap::new());
+    let key = scramble(seed);
+    for (row, spans) in &minerals.spans(area).chunk_by(|(span, _)| span.row) {
+        let line = regions.read(PixelRect { row, height: 1, ..area }, 1);
+        let region_at = |col: u32| line[[0, (col - area.col) as usize]];
+        for (Span { cols, .. }, mineral) in spans {
+            let of_mineral = by_mineral.entry(mineral).or_default();
+            for (region, cols) in &cols.chunk_by(|&col| region_at(col)) {
+                let of_region = by_region.entry(region).or_default();
+                let survey_length = if region == 0 { UNPAINTED_PIXELS } else { REGION_PIXELS };
+                for col in cols {
+                    let rank = scramble(key ^ ((u64::from(row) << 32) | u64::from(col)));
+                    let candidate = Candidate { rank, pixel: Pixel::new(col, row), region };
+                    offer(of_mineral, 2 * MINERAL_PIXELS, candidate);
+                    offer(of_region, survey_length, candidate);
+                }
+            }
+        }
+    }
+    let sorted = |lists: BTreeMap<Label, BinaryHeap<Candidate>>| {
+        lists.into_iter().map(|(label, list)| (label, list.into_sorted_vec())).collect()
+    };
+    (sorted(by_mineral), sorted(by_region))
+}
+
+/// One step of SplitMix64. Unlike the standard library's hashers it is the same in every release.
+fn scramble(bits: u64) -> u64 {
+    let bits = bits.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}
