@@ -20,6 +20,7 @@ pub mod scene;
 
 pub mod spectra;
 
+pub mod novelty;
 pub mod traverse;
 
 pub mod samples;

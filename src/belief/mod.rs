@@ -3,7 +3,9 @@
 //! This is the science hypothesis map of Candela et al.: a unit holds minerals, and the
 //! instrument reads a mineral as itself or as another. Nothing here does I/O.
 
+pub mod calibration;
 mod distribution;
+pub mod estimators;
 mod gain;
 mod likelihood;
 

@@ -6,8 +6,10 @@ mod class_map;
 mod fill;
 mod format;
 mod image;
+pub mod point_cloud;
 mod survey;
 mod terrain;
+pub mod vectors;
 mod write;
 
 pub use band::Band;

@@ -4,7 +4,9 @@
 mod classifier;
 mod eigen;
 mod gaussian;
+pub mod library;
 mod pca;
+pub mod segmentation;
 mod split;
 mod tables;
 mod training;

@@ -2,6 +2,11 @@
 
 mod support;
 
+mod autoencoder;
+mod calibration;
+mod library;
+mod novelty;
+mod regions;
 mod table;
 
 mod geo;

@@ -1,0 +1,1 @@
+//! The ways in which Candela et al. work out gain.

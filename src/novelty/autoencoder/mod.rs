@@ -1,0 +1,1 @@
+//! The three autoencoders, and their training.

@@ -1,0 +1,4 @@
+//! Finding ground that is unlike what has been seen.
+
+pub mod autoencoder;
+pub mod tsne;

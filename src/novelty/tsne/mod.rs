@@ -1,0 +1,1 @@
+//! t-SNE: embeddings laid out in a plane.

@@ -1,0 +1,1 @@
+//! Point clouds, seen from above.

@@ -1,0 +1,1 @@
+//! Spectral libraries, and mapping minerals with them.

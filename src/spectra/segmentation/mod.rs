@@ -1,0 +1,1 @@
+//! Regions from spectral similarity.
