@@ -4,8 +4,12 @@
 //! `docs/architecture.md` has the map and the invariants.
 
 mod error;
+mod shared;
 pub use error::{Error, Result};
+pub use shared::{ById, Shared};
 
+pub mod disk;
+pub mod quantity;
 pub mod stats;
 pub mod table;
 pub mod work;
@@ -23,6 +27,17 @@ pub mod spectra;
 pub mod novelty;
 pub mod traverse;
 
+pub mod mission;
+
+pub mod analysis;
+
+pub mod experiments;
 pub mod samples;
+pub mod uplink;
+
+pub mod workbench;
 
 pub mod render;
+
+pub mod cli;
+pub mod gui;

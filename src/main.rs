@@ -1,3 +1,5 @@
-//! The `outcrop` program.
+//! Opens the window or runs a command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    outcrop::cli::main()
+}

@@ -1,5 +1,7 @@
 //! Arithmetic on discrete probability distributions.
 
+use ndarray::ArrayView2;
+
 /// Equal probabilities for `count` outcomes.
 pub fn uniform(count: usize) -> Vec<f64> {
     vec![1.0 / count as f64; count]
@@ -43,6 +45,14 @@ pub fn hellinger<'a>(
 ) -> f64 {
     let overlap: f64 = a.into_iter().zip(b).map(|(a, b)| (a * b).sqrt()).sum();
     (1.0 - overlap).max(0.0).sqrt()
+}
+
+/// The row of a table of distributions that is nearest to another by Hellinger distance.
+pub fn nearest_other(table: ArrayView2<'_, f64>, row: usize) -> Option<usize> {
+    let distance = |other: usize| hellinger(table.row(row), table.row(other));
+    (0..table.nrows())
+        .filter(|&other| other != row)
+        .min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
 }
 
 #[cfg(test)]

@@ -11,7 +11,9 @@ mod likelihood;
 
 use std::sync::Arc;
 
-pub use distribution::{entropy_bits, hellinger, most_probable, normalised, uniform, with_share};
+pub use distribution::{
+    entropy_bits, hellinger, most_probable, nearest_other, normalised, uniform, with_share,
+};
 pub use gain::Effort;
 pub use likelihood::Likelihood;
 

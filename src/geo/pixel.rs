@@ -95,6 +95,12 @@ impl PixelRect {
         u64::from(self.width) * u64::from(self.height)
     }
 
+    /// The position of its middle.
+    pub fn middle(self) -> [f64; 2] {
+        [(self.col, self.width), (self.row, self.height)]
+            .map(|(first, count)| f64::from(first) + f64::from(count) / 2.0)
+    }
+
     /// Whether `pixel` lies in it.
     pub fn contains(self, pixel: Pixel) -> bool {
         self.cols().contains(&pixel.col) && self.rows().contains(&pixel.row)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use itertools::{EitherOrBoth, Itertools};
 use ndarray::{Array2, ArrayView2, s};
 
+use super::Shape;
 use super::tile::{SIDE, Tile};
 use crate::geo::{Pixel, PixelRect};
 
@@ -143,6 +144,12 @@ impl Labels {
                 }
             }
         }
+    }
+
+    /// Sets the pixels under a shape to `change(the pixel's old label)`.
+    pub fn cover(&mut self, shape: &Shape, change: impl Fn(Label) -> Label) {
+        let spans = shape.spans(self.bounds).into_iter().map(|span| (span, 0));
+        self.paint(spans, |_, old| change(old));
     }
 
     /// Replaces every label but 0.

@@ -52,9 +52,17 @@ impl ImageLayer {
         Self { scene, tiles: HashMap::new(), draws: 0 }
     }
 
-    /// The tiles that `view` needs and that have not been inserted.
+    /// The tiles that have not been inserted, of the overview and those that `view` needs.
     pub fn missing(&self, view: &View) -> impl Iterator<Item = PyramidTile> {
-        self.in_view(view).map(|(tile, _)| tile).filter(|tile| !self.tiles.contains_key(tile))
+        let overview = PyramidTile::overview(self.scene);
+        let in_view =
+            self.in_view(view).map(|(tile, _)| tile).filter(move |&tile| tile != overview);
+        [overview].into_iter().chain(in_view).filter(|tile| !self.tiles.contains_key(tile))
+    }
+
+    /// Whether it can show all of the scene, if only coarsely.
+    pub fn has_overview(&self) -> bool {
+        self.tiles.contains_key(&PyramidTile::overview(self.scene))
     }
 
     /// Uploads a tile: three values and 1 for each sample, or four zeros for fill.

@@ -6,6 +6,7 @@
 mod drainage;
 mod field;
 mod geology;
+mod mission;
 mod recipe;
 mod sensor;
 mod surface;

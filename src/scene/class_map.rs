@@ -32,6 +32,11 @@ pub struct Class {
 }
 
 impl ClassMap {
+    /// The number of each class, in order.
+    pub fn numbers(&self) -> Vec<Label> {
+        self.classes.iter().map(|class| class.number).collect()
+    }
+
     /// Reads a map onto `grid`, taking the nearest pixel if it has another. Fill becomes 0.
     pub fn read(path: impl AsRef<Path>, grid: &Grid, progress: &Progress) -> Result<Self> {
         let image = Image::open_even_if_blank(path.as_ref())?;

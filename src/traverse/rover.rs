@@ -1,7 +1,7 @@
 use std::ops::AddAssign;
 use std::str::FromStr;
 
-use crate::{Error, Result};
+use crate::{Error, Result, quantity};
 
 /// A metre of climb takes as long as this many metres on the flat.
 const FLAT_M_PER_M_CLIMBED: f64 = 4.0;
@@ -93,6 +93,15 @@ impl Resource {
             Self::Distance => "distance",
             Self::Time => "time",
             Self::Energy => "energy",
+        }
+    }
+
+    /// An amount of it, for people.
+    pub fn quantity(self, amount: f64) -> String {
+        match self {
+            Self::Distance => quantity::length(amount),
+            Self::Time => quantity::duration(amount),
+            Self::Energy => quantity::energy(amount),
         }
     }
 

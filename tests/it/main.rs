@@ -19,4 +19,14 @@ mod spectra;
 
 mod traverse;
 
+mod mission;
+
 mod samples;
+
+mod render;
+
+mod cli;
+mod layers;
+
+mod first_mission;
+mod window;

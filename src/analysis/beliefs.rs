@@ -1,0 +1,136 @@
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use ndarray::Array3;
+
+use super::Model;
+use crate::belief::{Belief, entropy_bits};
+use crate::mission::{Measurement, Mission, Regions};
+use crate::raster::Label;
+use crate::scene::write_layers;
+use crate::{Result, Shared};
+
+/// What is believed about every region.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Beliefs {
+    /// The tables, or what they lack. Priors can be looked at without them.
+    pub model: Result<Shared<Model>>,
+    /// Regions with equal beliefs share a verdict.
+    pub regions: BTreeMap<Label, Arc<Verdict>>,
+}
+
+/// A belief and what follows from it.
+#[derive(Debug)]
+pub struct Verdict {
+    /// The prior and the readings.
+    pub belief: Belief,
+    /// The probability of each unit.
+    pub posterior: Vec<f64>,
+    /// Of the posterior.
+    pub entropy_bits: f64,
+    gain_of_next: OnceLock<f64>,
+}
+
+impl Beliefs {
+    /// Works each belief out from its prior and the measurements that fall in its region. Verdicts
+    /// are taken over from `previous` where nothing has changed.
+    pub fn new(
+        regions: &Regions,
+        units: usize,
+        measurements: &[Measurement],
+        model: Result<Shared<Model>>,
+        previous: Option<&Self>,
+    ) -> Result<Self> {
+        let priors =
+            regions.list.iter().map(|(&id, region)| (id, Belief::new(region.prior_over(units))));
+        let mut beliefs: BTreeMap<_, _> = priors.collect();
+        for Measurement { pixel, reading } in measurements {
+            if let Some(belief) = beliefs.get_mut(&regions.map.get(*pixel)) {
+                belief.observe(model.clone()?.reading(reading)?);
+            }
+        }
+
+        let reusable = previous.filter(|previous| previous.model == model);
+        let mut known: HashMap<_, _> =
+            (reusable.into_iter().flat_map(|previous| previous.regions.values()))
+                .map(|verdict| (verdict.belief.clone(), verdict.clone()))
+                .collect();
+        let regions = beliefs.into_iter().map(|(id, belief)| {
+            (
+                id,
+                known
+                    .entry(belief)
+                    .or_insert_with_key(|belief| Verdict::new(belief.clone(), &model))
+                    .clone(),
+            )
+        });
+        Ok(Self { regions: regions.collect(), model })
+    }
+
+    /// What would be believed after some more readings, each with its region.
+    pub fn after(&self, readings: impl IntoIterator<Item = (Label, usize)>) -> Self {
+        let mut changed = BTreeMap::new();
+        for (id, reading) in readings {
+            if let Some(verdict) = self.regions.get(&id) {
+                changed.entry(id).or_insert_with(|| verdict.belief.clone()).observe(reading);
+            }
+        }
+        let mut after = self.clone();
+        after.regions.extend(
+            changed.into_iter().map(|(id, belief)| (id, Verdict::new(belief, &self.model))),
+        );
+        after
+    }
+
+    /// The gain of one more reading in a region, in bits, if the tables are complete.
+    pub fn gain_of_next(&self, id: Label) -> Option<f64> {
+        let (verdict, model) = (self.regions.get(&id)?, self.model.as_ref().ok()?);
+        Some(*verdict.gain_of_next.get_or_init(|| verdict.belief.gain_of_next(&model.likelihood)))
+    }
+
+    /// Writes a raster with a band for each unit's posterior, and then one for entropy.
+    pub fn write_layers(&self, path: &Path, mission: &Mission) -> Result<()> {
+        let mut names = mission.hypotheses.unit_names();
+        names.push("Entropy (bits)".to_owned());
+        write_layers(path, &mission.grid, &names, |window| {
+            let ids = mission.regions.map.read(window, 1);
+            let mut layers = Array3::from_elem((ids.nrows(), ids.ncols(), names.len()), f32::NAN);
+            for (id, pixel) in ids.iter().zip(layers.rows_mut()) {
+                let Some(verdict) = self.regions.get(id) else { continue };
+                let values = verdict.posterior.iter().chain([&verdict.entropy_bits]);
+                pixel.into_iter().zip(values).for_each(|(layer, &value)| *layer = value as f32);
+            }
+            layers
+        })
+    }
+
+    /// Summed over the regions.
+    pub fn entropy_bits(&self) -> f64 {
+        self.regions.values().fold(0.0, |bits, verdict| bits + verdict.entropy_bits)
+    }
+}
+
+impl Verdict {
+    fn new(belief: Belief, model: &Result<Shared<Model>>) -> Arc<Self> {
+        let posterior = match model {
+            Ok(model) => belief.posterior(&model.likelihood),
+            Err(_) => belief.prior().to_vec(),
+        };
+        Arc::new(Self {
+            entropy_bits: entropy_bits(&posterior),
+            posterior,
+            belief,
+            gain_of_next: OnceLock::new(),
+        })
+    }
+}
+
+/// Under one model, all else follows from the belief.
+impl PartialEq for Verdict {
+    fn eq(&self, other: &Self) -> bool {
+        self.belief == other.belief
+    }
+}
+
+impl Eq for Verdict {}

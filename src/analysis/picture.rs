@@ -1,0 +1,112 @@
+use std::sync::Arc;
+
+use ndarray::{Array2, Axis};
+
+use crate::Result;
+use crate::geo::{PixelRect, Ruler};
+use crate::scene::{Image, Terrain};
+use crate::spectra::Pca;
+
+/// Three values for every pixel, which the map turns into a colour.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Picture {
+    /// Three bands of the scene.
+    Bands(Image, [usize; 3]),
+    /// Its first three principal components.
+    Components(Image, Arc<Pca>),
+    /// The ground's rise to the right and downwards, in metres per metre.
+    Relief(Terrain, Ruler),
+}
+
+/// A choice of three bands that is known to show something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Preset {
+    /// As the eye would see it.
+    TrueColour,
+    /// The absorptions of alunite, of clays and micas, and of carbonates.
+    Minerals,
+    /// Ferric iron is bright in the red and dark both in the blue and near 0.9 µm.
+    IronOxides,
+}
+
+/// Samples along the longer side of the area that a stretch is worked out from.
+const SAMPLE_SIDE: u32 = 256;
+
+impl Picture {
+    /// Every `step`th pixel of `window`: three values and 1, or four zeros for fill.
+    pub fn texels(&self, window: PixelRect, step: u32) -> Result<Array2<[f32; 4]>> {
+        let values = match self {
+            Self::Bands(image, bands) => image.read(window, step, bands)?,
+            Self::Components(image, pca) => pca.read(image, window, step)?,
+            Self::Relief(terrain, ruler) => return rises(terrain, ruler, window, step),
+        };
+        Ok(values.map_axis(Axis(2), |values| texel([values[0], values[1], values[2]])))
+    }
+
+    /// For each of the three, a sample of its values in `area` in ascending order, without fill.
+    pub fn sorted_sample(&self, area: PixelRect) -> Result<[Vec<f32>; 3]> {
+        let texels = self.texels(area, area.width.max(area.height).div_ceil(SAMPLE_SIDE))?;
+        Ok(std::array::from_fn(|channel| {
+            let data = texels.iter().filter(|texel| texel[3] > 0.0);
+            let mut values: Vec<f32> = data.map(|texel| texel[channel]).collect();
+            values.sort_unstable_by(f32::total_cmp);
+            values
+        }))
+    }
+}
+
+impl Preset {
+    /// From the most to the least familiar.
+    pub const ALL: [Self; 3] = [Self::TrueColour, Self::Minerals, Self::IronOxides];
+
+    /// What the window calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::TrueColour => "True colour",
+            Self::Minerals => "Minerals (2.1, 2.2, 2.34 µm)",
+            Self::IronOxides => "Iron oxides",
+        }
+    }
+
+    /// The bands for red, green and blue, if the image has any near enough.
+    pub fn bands(self, image: &Image) -> Option<[usize; 3]> {
+        const TOLERANCE_NM: f64 = 60.0;
+        let [red, green, blue] = match self {
+            Self::TrueColour => [650.0, 550.0, 460.0],
+            Self::Minerals => [2100.0, 2200.0, 2340.0],
+            Self::IronOxides => [700.0, 880.0, 480.0],
+        }
+        .map(|wanted_nm: f64| {
+            let band = image.nearest_band(wanted_nm)?;
+            ((image.bands()[band].wavelength_nm? - wanted_nm).abs() <= TOLERANCE_NM).then_some(band)
+        });
+        Some([red?, green?, blue?])
+    }
+}
+
+fn texel(values: [f32; 3]) -> [f32; 4] {
+    let [a, b, c] = values;
+    if values.iter().all(|value| value.is_finite()) { [a, b, c, 1.0] } else { [0.0; 4] }
+}
+
+fn rises(
+    terrain: &Terrain,
+    ruler: &Ruler,
+    window: PixelRect,
+    step: u32,
+) -> Result<Array2<[f32; 4]>> {
+    let heights = terrain.heights(window, step)?;
+    let [across_m, down_m] =
+        ruler.pixel_size_m(window.middle()).map(|metres| metres as f32 * step as f32);
+    let neighbours = |at: usize, count: usize| (at.saturating_sub(1), (at + 1).min(count - 1));
+    Ok(Array2::from_shape_fn(heights.dim(), |(row, col)| {
+        let ((up, down), (left, right)) =
+            (neighbours(row, heights.nrows()), neighbours(col, heights.ncols()));
+        texel([
+            (heights[[row, right]] - heights[[row, left]])
+                / ((right - left).max(1) as f32 * across_m),
+            (heights[[down, col]] - heights[[up, col]]) / ((down - up).max(1) as f32 * down_m),
+            heights[[row, col]],
+        ])
+    }))
+}

@@ -1,0 +1,1 @@
+//! How the model fares on regions whose unit is known.

@@ -1,0 +1,80 @@
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+use itertools::Itertools;
+use serde_json::{Map, json};
+
+use super::Subject;
+use super::report::{Report, columns};
+use crate::belief::most_probable;
+use crate::quantity::{bits, percent};
+use crate::workbench::Workbench;
+use crate::{Error, Result};
+
+#[derive(Args)]
+pub struct Belief {
+    #[command(flatten)]
+    subject: Subject,
+    /// Give the gain of 0 to N more readings in each region
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=1000))]
+    gain: Option<u16>,
+    /// Write a band for each unit's posterior and one for entropy: GeoTIFF, or ENVI for .hdr and .img
+    #[arg(long, value_name = "RASTER")]
+    out: Option<PathBuf>,
+}
+
+impl Belief {
+    pub fn run(self) -> Result<Report> {
+        let bench = self.subject.open(|_| Ok(()))?;
+        let (mission, beliefs) = (bench.mission(), bench.wait(Workbench::beliefs)?);
+        let units = mission.hypotheses.unit_names();
+        if units.is_empty() {
+            return Err(Error::file(
+                &self.subject.mission,
+                "it has no units to have beliefs about",
+            ));
+        }
+        // Priors can be shown without the tables, unless gain is asked for.
+        let readings = self.gain.map(usize::from).or(beliefs.model.is_ok().then_some(1));
+        let ids = beliefs.regions.keys().copied().collect_vec();
+        let curves = readings
+            .map(|readings| bench.wait(|bench| bench.gain_curves(&ids, readings)))
+            .transpose()?;
+        if let Some(out) = &self.out {
+            mission.sources.check_output(out, Some(&self.subject.mission))?;
+            beliefs.write_layers(out, mission)?;
+        }
+
+        let gain = readings.map_or(String::new(), |readings| format!("Gain of {readings}"));
+        let mut rows =
+            vec![["Id", "Region", "Most probable unit", "", "Entropy", &gain].map(String::from)];
+        let mut regions = Vec::new();
+        for (id, verdict) in &beliefs.regions {
+            let name = &mission.regions.list[id].name;
+            let curve = curves.as_ref().map_or(&[0.0][..], |curves| &curves[id]);
+            let posterior: Map<_, _> =
+                units.iter().cloned().zip(verdict.posterior.iter().map(|&p| p.into())).collect();
+            regions.push(json!({
+                "id": id,
+                "name": name,
+                "readings": verdict.belief.readings().len(),
+                "posterior": posterior,
+                "entropy_bits": verdict.entropy_bits,
+                "gain_bits": curve,
+            }));
+            let best = most_probable(&verdict.posterior).expect("there are units");
+            rows.push([
+                id.to_string(),
+                name.clone(),
+                units[best].clone(),
+                percent(verdict.posterior[best]),
+                bits(verdict.entropy_bits),
+                readings.map_or(String::new(), |readings| bits(curve[readings])),
+            ]);
+        }
+        Ok(Report {
+            json: json!({ "entropy_bits": beliefs.entropy_bits(), "regions": regions }),
+            text: columns(rows),
+        })
+    }
+}

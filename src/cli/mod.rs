@@ -1,0 +1,118 @@
+//! The command line. Each command asks a [`Workbench`] for what the window would show.
+
+mod belief;
+mod classify;
+mod compare;
+mod export;
+mod info;
+mod new;
+mod novelty;
+mod plan;
+mod report;
+mod sample;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+use report::Report;
+
+use crate::Result;
+use crate::gui::{self, Dialogs, Launch, Opening};
+use crate::mission::{Edit, Mission};
+use crate::samples::Sample;
+use crate::workbench::{Pool, Workbench};
+
+/// Turns geological hypotheses about a scene into the rover traverse that tests them best.
+#[derive(Parser)]
+#[command(name = "outcrop", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// A mission or a scene to open in the window
+    #[arg(value_name = "MISSION or IMAGE")]
+    file: Option<PathBuf>,
+    /// Open a simulated sample in the window
+    #[arg(long, value_name = "NAME", value_parser = Sample::named, conflicts_with = "file")]
+    sample: Option<Sample>,
+    /// Ask for paths in the window instead of in the system's file dialog
+    #[arg(long)]
+    typed_paths: bool,
+    /// Print one JSON object instead of text
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Describe a raster
+    Info(info::Info),
+    /// Make a mission from files
+    New(Box<new::New>),
+    /// Write a simulated sample mission and its scene
+    Sample(sample::Write),
+    /// Train the classifier and map the scene
+    Classify(classify::Classify),
+    /// Show what is believed about each region
+    Belief(belief::Belief),
+    /// Plan a traverse from today's beliefs
+    Plan(plan::Plan),
+    /// Compare planners on simulated traverses that replan after each reading
+    Compare(compare::Compare),
+    /// Write the saved plan in a format that other tools read
+    Export(export::Export),
+}
+
+/// The mission that a command works on.
+#[derive(Args)]
+struct Subject {
+    /// The mission's file
+    mission: PathBuf,
+    /// Seeds the training pixels, gain curves and planners [default: the mission's, at first 0]
+    #[arg(long)]
+    seed: Option<u64>,
+}
+
+/// Runs the command that the process was given, or opens the window.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let result = match cli.command {
+        Some(command) => command.run().and_then(|report| report.print(cli.json)),
+        None => gui::run(Launch {
+            opening: cli.file.map(Opening::File).or(cli.sample.map(Opening::Sample)),
+            dialogs: if cli.typed_paths { Dialogs::Typed } else { Dialogs::System },
+        }),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+impl Command {
+    fn run(self) -> Result<Report> {
+        match self {
+            Self::Info(command) => command.run(),
+            Self::New(command) => command.run(),
+            Self::Sample(command) => command.run(),
+            Self::Classify(command) => command.run(),
+            Self::Belief(command) => command.run(),
+            Self::Plan(command) => command.run(),
+            Self::Compare(command) => command.run(),
+            Self::Export(command) => command.run(),
+        }
+    }
+}
+
+impl Subject {
+    /// Opens the mission, and changes it for this run.
+    fn open(&self, change: impl FnOnce(&mut Mission) -> Result<()>) -> Result<Workbench> {
+        let mut mission = Mission::open(&self.mission)?;
+        mission.apply(Edit::Seed(self.seed.unwrap_or(mission.seed)))?;
+        change(&mut mission)?;
+        Ok(Workbench::new(mission, Pool::for_this_thread()))
+    }
+}

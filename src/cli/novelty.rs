@@ -1,0 +1,1 @@
+//! The `novelty` commands.

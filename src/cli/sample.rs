@@ -1,0 +1,28 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::report::Report;
+use crate::Result;
+use crate::samples::Sample;
+use crate::work::Progress;
+
+#[derive(Args)]
+pub struct Write {
+    /// The sample: hydrothermal
+    #[arg(value_parser = Sample::named)]
+    name: Sample,
+    /// Where to write it. If the sample is there already, it is left as it is
+    folder: PathBuf,
+}
+
+impl Write {
+    pub fn run(self) -> Result<Report> {
+        let mission = self.name.write(&self.folder, &Progress::default())?;
+        Ok(Report {
+            json: json!({ "mission": mission, "simulated": true }),
+            text: format!("The simulated sample is {}", mission.display()),
+        })
+    }
+}

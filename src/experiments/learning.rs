@@ -1,0 +1,1 @@
+//! Figure 7 of Candela et al.

@@ -1,0 +1,1 @@
+//! Table I and Figure 3 of Puck et al.

@@ -1,0 +1,197 @@
+use std::path::Path;
+
+use egui::{Context, Key, Ui};
+
+use super::command::Command;
+use super::files::Errand;
+use super::layers::Layers;
+use super::notices::Notices;
+use super::tools::Tools;
+use crate::analysis::Scenario;
+use crate::disk::write_atomically;
+use crate::geo::Pixel;
+use crate::mission::{Edit, Mission, RegionEdit};
+use crate::raster::Label;
+use crate::work::Progress;
+use crate::workbench::{Lane, Task, Workbench};
+use crate::{Error, Result};
+
+/// What all panels share: the workbench, what is selected, and the way to edit.
+pub struct Desk {
+    pub bench: Workbench,
+    pub layers: Layers,
+    pub tools: Tools,
+    /// What simulations take the ground to be.
+    pub scenario: Scenario,
+    /// The pixel under the pointer.
+    pub pointed: Option<Pixel>,
+    /// The pixel whose spectrum is plotted.
+    pub probe: Option<Pixel>,
+    /// What buttons have asked for in this frame.
+    pub commands: Vec<Command>,
+    /// A file that a panel has asked to have written.
+    pub errand: Option<Errand>,
+    region: Option<Label>,
+    unit: usize,
+    edits_on_their_way: Vec<Task<Edit>>,
+    /// How the last edit of this frame went.
+    outcome: Option<Result<()>>,
+    refusal_on_show: Option<Error>,
+    /// Escape was pressed, and the pointer has not been let go since.
+    is_abandoned: bool,
+}
+
+impl Desk {
+    pub fn new(bench: Workbench) -> Self {
+        Self {
+            layers: Layers::new(bench.mission()),
+            tools: Tools::default(),
+            scenario: Scenario::default(),
+            pointed: None,
+            probe: None,
+            commands: Vec::new(),
+            errand: None,
+            region: None,
+            unit: 0,
+            edits_on_their_way: Vec::new(),
+            outcome: None,
+            refusal_on_show: None,
+            is_abandoned: false,
+            bench,
+        }
+    }
+
+    /// A snapshot, which can be read while edits are made.
+    pub fn mission(&self) -> Mission {
+        self.bench.mission().clone()
+    }
+
+    /// The selected region, unless an undo has taken it away.
+    pub fn region(&self) -> Option<Label> {
+        self.region.filter(|id| self.bench.mission().regions.list.contains_key(id))
+    }
+
+    pub fn select_region(&mut self, id: Option<Label>) {
+        self.region = id;
+    }
+
+    /// The unit that is painted, edited and shown as a heatmap. There is one unless there are none.
+    pub fn unit(&self) -> Option<usize> {
+        Some(self.unit.min(self.bench.mission().hypotheses.units.len().checked_sub(1)?))
+    }
+
+    pub fn select_unit(&mut self, unit: usize) {
+        self.unit = unit;
+    }
+
+    /// Applies an edit as part of the gesture in progress. A refusal is shown as a notice.
+    pub fn edit(&mut self, edit: impl Into<Edit>) {
+        if !self.is_abandoned {
+            self.outcome = Some(self.bench.history.apply(edit));
+        }
+    }
+
+    /// Applies the edit that a control gave, if it gave one.
+    pub fn edit_if(&mut self, edit: Option<impl Into<Edit>>) {
+        edit.into_iter().for_each(|edit| self.edit(edit));
+    }
+
+    /// Has a worker make an edit that takes time, and applies it when it is ready.
+    pub fn edit_later(
+        &mut self,
+        name: &'static str,
+        make: impl FnOnce(&Mission, &Progress) -> Result<Edit> + Send + 'static,
+    ) {
+        let mission = self.mission();
+        self.edits_on_their_way.push(
+            self.bench.pool.spawn(Lane::Medium, name, move |progress| make(&mission, progress)),
+        );
+    }
+
+    /// Asks where to write a file, and has a worker write it. `ending` follows the mission's name.
+    pub fn save_file(
+        &mut self,
+        title: &str,
+        ending: &str,
+        write: impl FnOnce(&Path, &Progress) -> Result<()> + Send + 'static,
+    ) {
+        self.errand = Some(Errand {
+            title: title.to_owned(),
+            ending: ending.to_owned(),
+            write: Box::new(write),
+        });
+    }
+
+    /// The same for text that is ready.
+    pub fn save_text(&mut self, title: &str, ending: &str, text: String) {
+        self.save_file(title, ending, move |path, _| write_atomically(path, text.as_bytes()));
+    }
+
+    /// Adds a region and selects it.
+    pub fn add_region(&mut self) -> Option<Label> {
+        self.region = self.bench.mission().regions.next_id().ok();
+        self.edit(RegionEdit::Add);
+        self.region()
+    }
+
+    /// A button that asks for a command.
+    pub fn button(&mut self, ui: &mut Ui, button: impl egui::Widget, command: Command) {
+        if ui.add(button).on_hover_text(command.tooltip(ui)).clicked() {
+            self.commands.push(command);
+        }
+    }
+
+    /// The same as an icon.
+    pub fn icon_button(&mut self, ui: &mut Ui, icon: &str, command: Command) {
+        let side = super::theme::ROW_HEIGHT;
+        self.button(
+            ui,
+            |ui: &mut Ui| super::widgets::icon_button(ui, icon, &command.label(), false, side),
+            command,
+        );
+    }
+
+    pub fn begin_frame(&mut self, context: &Context) {
+        let (pressed, down, escape) = context.input(|input| {
+            (input.pointer.any_pressed(), input.pointer.any_down(), input.key_pressed(Key::Escape))
+        });
+        self.pointed = None;
+        if pressed {
+            self.bench.history.commit();
+        }
+        if escape {
+            self.bench.history.abandon();
+            self.tools.abandon();
+            self.is_abandoned = down;
+        }
+        if !down {
+            self.take_in_edits();
+        }
+    }
+
+    /// Ends the gesture once the pointer is up and no text is being typed.
+    pub fn end_frame(&mut self, context: &Context, notices: &mut Notices) {
+        if !context.input(|input| input.pointer.any_down()) {
+            self.is_abandoned = false;
+            if !context.text_edit_focused() && self.bench.history.commit() {
+                context.request_repaint();
+            }
+        }
+        let Some(outcome) = self.outcome.take() else { return };
+        self.refusal_on_show.iter().for_each(|refusal| notices.withdraw(refusal));
+        self.refusal_on_show = outcome.err().inspect(|refusal| notices.failed(refusal));
+        // Panels that were drawn before the edit are out of date.
+        context.request_repaint();
+    }
+
+    /// In the order in which they were asked for, each as an undo step of its own.
+    fn take_in_edits(&mut self) {
+        while let Some(edit) = self.edits_on_their_way.first_mut().and_then(Task::take) {
+            self.edits_on_their_way.remove(0);
+            self.bench.history.commit();
+            let outcome = edit.and_then(|edit| self.bench.history.apply(edit));
+            self.outcome = Some(self.outcome.take().unwrap_or(Ok(())).and(outcome));
+            self.bench.history.commit();
+        }
+    }
+}

@@ -1,0 +1,222 @@
+use std::path::PathBuf;
+
+use egui::{CentralPanel, Key, Panel, Rect, ScrollArea, Ui};
+
+use super::command::Command;
+use super::compare::ComparePanels;
+use super::desk::Desk;
+use super::hypotheses::HypothesesPanels;
+use super::map::Map;
+use super::notices::Notices;
+use super::plan::PlanPanels;
+use super::tools::Tool;
+use super::{layers, theme, tools};
+use crate::analysis::request;
+use crate::disk::folder_of;
+use crate::mission::{Edit, Mission, RegionEdit};
+use crate::render::Gpu;
+use crate::workbench::{Pool, Workbench};
+
+/// An open mission, and the panels around its map.
+pub struct Document {
+    pub desk: Desk,
+    pub name: String,
+    /// Where it was last saved, or opened from.
+    pub path: Option<PathBuf>,
+    pub workspace: Workspace,
+    /// Where each [`Part`] was on the screen in the last frame.
+    places: [Rect; 2],
+    saved: Mission,
+    map: Map,
+    /// In the order of [`Workspace::ALL`].
+    panels: [Box<dyn Panels>; Workspace::ALL.len()],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Workspace {
+    Hypotheses,
+    Plan,
+    Compare,
+}
+
+/// A part of the window that can be saved as a picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Map,
+    Plots,
+}
+
+/// What a workspace puts around and on the map.
+pub trait Panels {
+    fn inspector(&mut self, ui: &mut Ui, desk: &mut Desk);
+    fn plots(&mut self, ui: &mut Ui, desk: &mut Desk);
+    fn map(&mut self, ui: &mut Ui, desk: &mut Desk, map: &mut Map);
+    /// A command that means something only in some workspaces.
+    fn run(&mut self, _command: Command) {}
+}
+
+impl Workspace {
+    pub const ALL: [Self; 3] = [Self::Hypotheses, Self::Plan, Self::Compare];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hypotheses => "Hypotheses",
+            Self::Plan => "Plan",
+            Self::Compare => "Compare",
+        }
+    }
+
+    pub fn key(self) -> Key {
+        [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5][self as usize]
+    }
+
+    pub fn tools(self) -> &'static [Tool] {
+        use Tool::*;
+        match self {
+            Self::Hypotheses => &[Select, Brush, Polygon, Fill, Eraser, Prior, StudyArea],
+            Self::Plan | Self::Compare => &[Select, Start, Goal, Stop, KeepOut, Allow],
+        }
+    }
+
+    fn panels(self) -> Box<dyn Panels> {
+        match self {
+            Self::Hypotheses => Box::<HypothesesPanels>::default(),
+            Self::Plan => Box::<PlanPanels>::default(),
+            Self::Compare => Box::<ComparePanels>::default(),
+        }
+    }
+}
+
+impl Document {
+    pub fn new(
+        mission: Mission,
+        name: String,
+        path: Option<PathBuf>,
+        pool: Pool,
+        gpu: &Gpu,
+    ) -> Self {
+        Self {
+            map: Map::new(gpu, mission.grid.bounds()),
+            saved: mission.clone(),
+            desk: Desk::new(Workbench::new(mission, pool)),
+            name,
+            path,
+            workspace: Workspace::Hypotheses,
+            places: [Rect::ZERO; 2],
+            panels: Workspace::ALL.map(Workspace::panels),
+        }
+    }
+
+    pub fn title(&self) -> String {
+        format!("{}{}", self.name, if self.has_unsaved_changes() { " (edited)" } else { "" })
+    }
+
+    pub fn has_unsaved_changes(&self) -> bool {
+        *self.desk.bench.mission() != self.saved
+    }
+
+    pub fn mark_saved(&mut self, path: PathBuf, mission: Mission) {
+        self.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        (self.path, self.saved) = (Some(path), mission);
+    }
+
+    /// A name for a file of this mission's, in its folder if it has one.
+    pub fn suggested_path(&self, ending: &str) -> PathBuf {
+        let folder = self.path.as_deref().map(|path| folder_of(path).to_owned());
+        let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        folder.join(format!("{}{ending}", self.name))
+    }
+
+    pub fn place_of(&self, part: Part) -> Rect {
+        self.places[part as usize]
+    }
+
+    /// Why a command cannot be run now.
+    pub fn obstacle(&self, command: Command) -> Option<&'static str> {
+        let (history, mission) = (&self.desk.bench.history, self.desk.bench.mission());
+        let (is_blocked, reason) = match command {
+            Command::Undo => (history.undo_name().is_none(), "There is nothing to undo"),
+            Command::Redo => (history.redo_name().is_none(), "There is nothing to redo"),
+            Command::DeleteRegion => (self.desk.region().is_none(), "Select a region first"),
+            Command::WholeScene => {
+                (mission.study_area == mission.grid.bounds(), "The study area is the whole scene")
+            }
+            Command::Export(_) => {
+                (request(mission).is_err(), "Set a start and a goal in the Plan workspace first")
+            }
+            _ => return None,
+        };
+        is_blocked.then_some(reason)
+    }
+
+    pub fn run(&mut self, command: Command) {
+        let desk = &mut self.desk;
+        match command {
+            Command::Undo => desk.bench.history.undo(),
+            Command::Redo => desk.bench.history.redo(),
+            Command::NewRegion => {
+                desk.add_region();
+                let paints =
+                    matches!(desk.tools.active(), Tool::Brush | Tool::Polygon | Tool::Fill);
+                let tool = if paints { desk.tools.active() } else { Tool::Brush };
+                self.run(Command::Tool(tool));
+            }
+            Command::DeleteRegion => desk.edit_if(desk.region().map(RegionEdit::Delete)),
+            Command::WholeScene => desk.edit(Edit::StudyArea(desk.bench.mission().grid.bounds())),
+            Command::FitMap | Command::ZoomIn | Command::ZoomOut => self.map.run(command),
+            Command::Workspace(workspace) => {
+                self.workspace = workspace;
+                if !workspace.tools().contains(&desk.tools.active()) {
+                    desk.tools.pick(Tool::Select);
+                }
+            }
+            Command::Tool(tool) => {
+                let mut homes = [self.workspace].into_iter().chain(Workspace::ALL);
+                self.workspace = homes
+                    .find(|home| home.tools().contains(&tool))
+                    .expect("every tool has a workspace");
+                desk.tools.pick(tool);
+                if tool == Tool::Prior {
+                    desk.layers.show_beliefs();
+                }
+            }
+            command => self.panels[self.workspace as usize].run(command),
+        }
+    }
+
+    /// The map comes last, so that it shows the edits of this very frame.
+    pub fn show(&mut self, ui: &mut Ui, notices: &mut Notices) {
+        let (desk, panels) = (&mut self.desk, &mut self.panels[self.workspace as usize]);
+        desk.begin_frame(ui.ctx());
+        let left = Panel::left("tools").resizable(false).exact_size(theme::TOOLS_WIDTH);
+        scrolling(ui, left, "tools", |ui| {
+            tools::panel(ui, desk, self.workspace.tools());
+            layers::panel(ui, desk);
+        });
+        let width = theme::INSPECTOR_WIDTH;
+        let right = Panel::right("inspector").default_size(width).size_range(width..=1.5 * width);
+        scrolling(ui, right, self.workspace.name(), |ui| panels.inspector(ui, desk));
+
+        let heights = 0.75 * theme::PLOTS_HEIGHT..=ui.available_height() * 0.7;
+        let bottom = Panel::bottom("plots")
+            .resizable(true)
+            .default_size(theme::PLOTS_HEIGHT)
+            .size_range(heights);
+        let plots = bottom.frame(theme::panel().inner_margin(theme::GAP)).show(ui, |ui| {
+            ui.take_available_space();
+            panels.plots(ui, desk);
+        });
+        self.places = [ui.available_rect_before_wrap(), plots.response.rect];
+        CentralPanel::no_frame().show(ui, |ui| panels.map(ui, desk, &mut self.map));
+        desk.end_frame(ui.ctx(), notices);
+    }
+}
+
+fn scrolling(ui: &mut Ui, panel: Panel, id: &str, contents: impl FnOnce(&mut Ui)) {
+    panel.frame(theme::panel().inner_margin(0)).show(ui, |ui| {
+        ScrollArea::vertical()
+            .id_salt(id)
+            .auto_shrink(false)
+            .show(ui, |ui| theme::panel().show(ui, contents));
+    });
+}

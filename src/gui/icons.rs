@@ -1,0 +1,33 @@
+//! The code points of the Phosphor icons that are used. The bundled font holds the whole set.
+
+pub const ARROW_CLOCKWISE: &str = "\u{E036}";
+pub const ARROW_COUNTER_CLOCKWISE: &str = "\u{E038}";
+pub const ARROWS_MERGE: &str = "\u{ED3E}";
+pub const CHECK_CIRCLE: &str = "\u{E184}";
+pub const CURSOR: &str = "\u{E1DC}";
+pub const ERASER: &str = "\u{E21E}";
+pub const EXPORT: &str = "\u{EAF0}";
+pub const EYE: &str = "\u{E220}";
+pub const EYE_SLASH: &str = "\u{E224}";
+pub const FLAG: &str = "\u{E244}";
+pub const FLOPPY_DISK: &str = "\u{E248}";
+pub const INFO: &str = "\u{E2CE}";
+pub const MAP_PIN: &str = "\u{E316}";
+pub const MOUNTAINS: &str = "\u{E7AE}";
+pub const NAVIGATION_ARROW: &str = "\u{EADE}";
+pub const PAINT_BRUSH: &str = "\u{E6F0}";
+pub const PAINT_BUCKET: &str = "\u{E392}";
+pub const PAUSE: &str = "\u{E39E}";
+pub const PERCENT: &str = "\u{E3B6}";
+pub const PLAY: &str = "\u{E3D0}";
+pub const PLUS: &str = "\u{E3D4}";
+pub const POLYGON: &str = "\u{E6D0}";
+pub const PROHIBIT: &str = "\u{E3DE}";
+pub const SELECTION: &str = "\u{E69A}";
+pub const SKIP_BACK: &str = "\u{E5A4}";
+pub const SKIP_FORWARD: &str = "\u{E5A6}";
+pub const STOP: &str = "\u{E46C}";
+pub const TRASH: &str = "\u{E4A6}";
+pub const TRAY_ARROW_DOWN: &str = "\u{E010}";
+pub const WARNING: &str = "\u{E4E0}";
+pub const X: &str = "\u{E4F6}";

@@ -1,0 +1,124 @@
+//! What fills the regions: one value or colour for each, and the legend that explains it.
+
+use itertools::Itertools;
+
+use crate::analysis::Beliefs;
+use crate::belief::most_probable;
+use crate::gui::theme;
+use crate::mission::Mission;
+use crate::quantity::bits;
+use crate::raster::{ColourMap, Label, Rgb};
+use crate::render::Fill;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heatmap {
+    Regions,
+    MostProbable,
+    Posterior,
+    Entropy,
+    Gain,
+}
+
+pub enum Legend {
+    Scale { title: String, colours: ColourMap, ends: [String; 2] },
+    Keys { title: String, keys: Vec<(Rgb, String)> },
+}
+
+impl Heatmap {
+    pub const ALL: [Self; 5] =
+        [Self::Regions, Self::MostProbable, Self::Posterior, Self::Entropy, Self::Gain];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Regions => "Region colours",
+            Self::MostProbable => "Most probable unit",
+            Self::Posterior => "One unit's probability",
+            Self::Entropy => "Entropy",
+            Self::Gain => "Gain of one more reading",
+        }
+    }
+
+    /// `unit` is the selected one. Without units, regions show in their own colours.
+    pub fn paint(
+        self,
+        mission: &Mission,
+        beliefs: Option<&Beliefs>,
+        unit: Option<usize>,
+    ) -> (Fill, Option<Legend>) {
+        let units = &mission.hypotheses.units;
+        let Some((beliefs, unit)) = beliefs.zip(unit).filter(|_| self != Self::Regions) else {
+            let colours = mission.regions.list.iter().map(|(&id, region)| (id, region.colour, 1.0));
+            return (Fill::Colours(colours.collect()), None);
+        };
+        let regions = beliefs.regions.iter();
+        match self {
+            Self::Regions | Self::MostProbable => favourites(mission, beliefs),
+            Self::Posterior => {
+                let shares = regions.map(|(&id, verdict)| (id, verdict.posterior[unit])).collect();
+                let title = format!("Probability of {}", units[unit].name);
+                scale(title, ColourMap::Viridis, shares, 1.0, |share| {
+                    format!("{:.0}%", 100.0 * share)
+                })
+            }
+            Self::Entropy => {
+                let entropies = regions.map(|(&id, verdict)| (id, verdict.entropy_bits)).collect();
+                scale(
+                    self.name().into(),
+                    ColourMap::Magma,
+                    entropies,
+                    (units.len() as f64).log2(),
+                    bits,
+                )
+            }
+            Self::Gain => {
+                let gains = regions
+                    .filter_map(|(&id, _)| Some((id, beliefs.gain_of_next(id)?)))
+                    .collect_vec();
+                let greatest = gains.iter().map(|&(_, gain)| gain).fold(0.0, f64::max);
+                scale(self.name().into(), ColourMap::Cividis, gains, greatest, bits)
+            }
+        }
+    }
+}
+
+fn scale(
+    title: String,
+    colours: ColourMap,
+    values: Vec<(Label, f64)>,
+    top: f64,
+    text: impl Fn(f64) -> String,
+) -> (Fill, Option<Legend>) {
+    let top = top.max(0.01);
+    let legend =
+        (!values.is_empty()).then(|| Legend::Scale { title, colours, ends: [0.0, top].map(text) });
+    let shares = values.into_iter().map(|(id, value)| (id, (value / top) as f32));
+    (Fill::Heatmap(shares.collect(), colours), legend)
+}
+
+/// A region in which all units are as likely has no favourite.
+fn favourites(mission: &Mission, beliefs: &Beliefs) -> (Fill, Option<Legend>) {
+    let units = &mission.hypotheses.units;
+    let favourite = |posterior: &[f64]| {
+        let is_even =
+            posterior.len() > 1 && posterior.iter().all(|p| (p - posterior[0]).abs() < 1e-9);
+        most_probable(posterior).filter(|_| !is_even)
+    };
+    let favourites = beliefs
+        .regions
+        .iter()
+        .map(|(&id, verdict)| (id, favourite(&verdict.posterior)))
+        .collect_vec();
+    let colour =
+        |unit: Option<usize>| unit.map_or(theme::rgb(theme::WEAK), |unit| units[unit].colour);
+    let name = |unit: Option<usize>| unit.map_or("Undecided", |unit| &units[unit].name).to_owned();
+
+    let commonest = favourites.iter().map(|&(_, unit)| unit).counts().into_iter();
+    let commonest = commonest.sorted_by_key(|&(unit, count)| (std::cmp::Reverse(count), unit));
+    let keys = commonest.map(|(unit, _)| (colour(unit), name(unit))).collect_vec();
+    let legend = (!keys.is_empty())
+        .then(|| Legend::Keys { title: Heatmap::MostProbable.name().into(), keys });
+    (
+        Fill::Colours(favourites.into_iter().map(|(id, unit)| (id, colour(unit), 1.0)).collect()),
+        legend,
+    )
+}

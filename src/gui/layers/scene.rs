@@ -1,0 +1,163 @@
+//! The scene in false colour: which bands, and how they are stretched.
+
+use egui::{RichText, Ui};
+
+use super::Layer;
+use crate::Shared;
+use crate::analysis::{Picture, Preset};
+use crate::gui::{theme, widgets};
+use crate::raster::Stretch;
+use crate::render::Shading;
+use crate::scene::Image;
+use crate::workbench::{Lane, Outcome, Workbench};
+
+pub struct SceneLayer {
+    pub layer: Layer,
+    /// Or none for the first that suits the scene.
+    mix: Option<Mix>,
+    clip_percent: f64,
+    gamma: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mix {
+    Preset(Preset),
+    Components,
+    Bands([usize; 3]),
+}
+
+impl Default for SceneLayer {
+    fn default() -> Self {
+        Self { layer: Layer::shown(1.0), mix: None, clip_percent: 1.0, gamma: 1.2 }
+    }
+}
+
+impl SceneLayer {
+    /// None if the mission has no scene.
+    pub fn picture(&self, bench: &Workbench) -> Outcome<Option<Picture>> {
+        let Some(image) = bench.image()? else { return Ok(None) };
+        Ok(Some(match self.mix(&image).bands(&image) {
+            Some(bands) => Picture::Bands(image, bands),
+            None => Picture::Components(image, bench.pca()?),
+        }))
+    }
+
+    /// The stretch comes from the study area, so that it is not spent on the rest of a long line.
+    pub fn shading(&self, bench: &Workbench, picture: &Picture) -> Outcome<Shading> {
+        let inputs = (picture.clone(), bench.history.settled().study_area);
+        let sample =
+            bench.derive(Lane::Quick, "Sampling the scene", inputs, |(picture, area), _| {
+                picture.sorted_sample(area).map(Shared::from)
+            })?;
+        let mut stretches =
+            sample.each_ref().map(|sorted| Stretch::clipping(sorted, self.clip_percent as f32));
+        // Stretching each band by itself would turn a red desert grey.
+        if self.mix(&bench.required_image()?) == Mix::Preset(Preset::TrueColour) {
+            let widest = |a: Stretch, b: Stretch| Stretch {
+                low: a.low.min(b.low),
+                high: a.high.max(b.high),
+            };
+            stretches = [stretches.into_iter().fold(stretches[0], widest); 3];
+        }
+        Ok(Shading::FalseColour { stretches, gamma: self.gamma as f32 })
+    }
+
+    pub(super) fn options(&mut self, ui: &mut Ui, bench: &Workbench) {
+        if let Ok(image) = bench.required_image() {
+            self.choose_mix(ui, &image);
+            let (clip, gamma) = (self.clip_percent, self.gamma);
+            let slider = |ui: &mut Ui| {
+                widgets::slider(ui, "Clipped at each end", clip, 0.0..=10.0, format!("{clip:.1}%"))
+            };
+            self.clip_percent = narrow_field(ui, "Clip", slider).unwrap_or(clip);
+            let slider = |ui: &mut Ui| {
+                widgets::slider(ui, "Gamma", gamma, 0.25..=4.0, format!("{gamma:.2}"))
+            };
+            self.gamma = narrow_field(ui, "Gamma", slider).unwrap_or(gamma);
+        }
+        if let Err(unready) = self.picture(bench) {
+            widgets::unready(ui, bench, "Reading the scene…", &unready);
+        }
+    }
+
+    fn choose_mix(&mut self, ui: &mut Ui, image: &Image) {
+        let current = self.mix(image);
+        let shown = current.bands(image).unwrap_or_else(|| first_bands(image));
+        let presets =
+            Preset::ALL.into_iter().filter(|preset| preset.bands(image).is_some()).map(Mix::Preset);
+        let offered = presets
+            .chain((image.bands().len() >= 3).then_some(Mix::Components))
+            .chain([Mix::Bands(shown)]);
+        self.mix =
+            widgets::choice(ui, "Colours", current.name(), offered.map(|mix| (mix, mix.name())))
+                .or(self.mix);
+
+        let Mix::Bands(mut bands) = current else { return };
+        for (channel, name) in ["Red", "Green", "Blue"].into_iter().enumerate() {
+            let all = (0..image.bands().len()).map(|band| (band, band_name(image, band)));
+            let picked = narrow_field(ui, name, |ui| {
+                widgets::choice(ui, name, &band_name(image, bands[channel]), all)
+            });
+            if let Some(band) = picked {
+                bands[channel] = band;
+                self.mix = Some(Mix::Bands(bands));
+            }
+        }
+    }
+
+    fn mix(&self, image: &Image) -> Mix {
+        let preset = || {
+            Preset::ALL.into_iter().find(|preset| preset.bands(image).is_some()).map(Mix::Preset)
+        };
+        self.mix.or_else(preset).unwrap_or_else(|| Mix::Bands(first_bands(image)))
+    }
+}
+
+impl Mix {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Preset(preset) => preset.name(),
+            Self::Components => "Principal components",
+            Self::Bands(_) => "Any three bands",
+        }
+    }
+
+    fn bands(self, image: &Image) -> Option<[usize; 3]> {
+        match self {
+            Self::Preset(preset) => preset.bands(image),
+            Self::Components => None,
+            Self::Bands(bands) => Some(bands),
+        }
+    }
+}
+
+/// Grey for one or two bands, as stored for a colour image, and else spread over the good bands.
+fn first_bands(image: &Image) -> [usize; 3] {
+    let good: Vec<usize> =
+        (0..image.bands().len()).filter(|&band| !image.bands()[band].flagged_bad).collect();
+    match good[..] {
+        [] => [0; 3],
+        [grey] | [grey, _] => [grey; 3],
+        [red, green, blue] | [red, green, blue, _] => [red, green, blue],
+        _ => [3, 2, 1].map(|quarters| good[good.len() * quarters / 4]),
+    }
+}
+
+fn band_name(image: &Image, index: usize) -> String {
+    let band = &image.bands()[index];
+    let name = band
+        .wavelength_nm
+        .map_or_else(|| band.name.clone(), |nm| format!("{nm:.0} nm (band {})", index + 1));
+    if band.flagged_bad { name + ", bad" } else { name }
+}
+
+fn narrow_field<R>(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let row = ui.horizontal(|ui| {
+        let label = ui.label(RichText::new(label).color(theme::WEAK));
+        ui.add_space(
+            theme::LABEL_WIDTH - theme::ROW_HEIGHT - theme::GAP / 2.0 - label.rect.width(),
+        );
+        contents(ui)
+    });
+    row.inner
+}

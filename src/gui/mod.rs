@@ -1,0 +1,44 @@
+//! The window. It shows what the [`Workbench`](crate::workbench::Workbench) has, turns gestures
+//! into edits, and never reads a file or waits.
+
+mod app;
+mod command;
+mod compare;
+mod desk;
+mod document;
+mod files;
+mod hypotheses;
+mod icons;
+mod layers;
+mod map;
+mod menu;
+mod notices;
+mod plan;
+mod simulation;
+mod start;
+mod status;
+mod theme;
+mod tools;
+mod widgets;
+
+pub use app::{App, Launch};
+pub use files::{Dialogs, Opening};
+
+use crate::{Error, Result};
+
+/// Opens the window, and returns when it is closed.
+pub fn run(launch: Launch) -> Result<()> {
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("outcrop")
+        .with_inner_size([1600.0, 900.0])
+        .with_min_inner_size([1024.0, 600.0]);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let app: eframe::AppCreator<'_> = Box::new(|context| Ok(Box::new(App::new(context, launch))));
+    eframe::run_native("Outcrop", options, app).map_err(|cause| {
+        Error::invalid(format!(
+            "the window cannot be opened: {cause}. It needs a display, and a Vulkan, Metal or \
+             DirectX driver (mesa-vulkan-drivers has one in software); the commands in \
+             `outcrop --help` need neither"
+        ))
+    })
+}

@@ -1,0 +1,89 @@
+//! The Plan workspace: what is asked of the traverse, the plan that follows, and a rehearsal of it.
+
+mod plots;
+mod request;
+mod result;
+
+use egui::Ui;
+
+use super::command::Command;
+use super::desk::Desk;
+use super::document::Panels;
+use super::map::{Contents, Map};
+use super::simulation::{Rehearsal, Timeline, scenario};
+use super::{theme, widgets};
+use crate::traverse::Lattice;
+use crate::workbench::Workbench;
+
+#[derive(Default)]
+pub struct PlanPanels {
+    timeline: Timeline,
+    plot: plots::Choice,
+}
+
+/// On fewer sites, a plan is ready before a draft of it could be seen.
+const DRAFTS_FROM_SITES: usize = Lattice::MAX_SITES / 25;
+
+impl PlanPanels {
+    /// The simulation, while the timeline is in use.
+    fn rehearsal(&self, desk: &Desk) -> Option<Rehearsal> {
+        Rehearsal::of(desk, desk.bench.mission().route.planner, self.timeline.position()?)
+    }
+}
+
+impl Panels for PlanPanels {
+    fn inspector(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        self.timeline.follow(desk);
+        result::show(ui, desk);
+        request::show(ui, desk);
+        widgets::section(ui, "Simulation", |_| {});
+        scenario(ui, desk);
+        if let Some(rehearsal) = self.rehearsal(desk) {
+            rehearsal.last_reading(ui, desk);
+        }
+        request::rover(ui, desk);
+    }
+
+    fn plots(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        ui.horizontal(|ui| {
+            let width = ui.available_width() - plots::Choice::WIDTH - 2.0 * theme::GAP;
+            ui.allocate_ui(egui::vec2(width, theme::TOOL_SIDE), |ui| {
+                ui.set_width(width);
+                self.timeline.show(ui, desk, &[desk.bench.mission().route.planner]);
+            });
+            self.plot.choose(ui);
+        });
+        self.plot.show(ui, desk, self.rehearsal(desk).as_ref());
+    }
+
+    fn map(&mut self, ui: &mut Ui, desk: &mut Desk, map: &mut Map) {
+        let rehearsal = self.rehearsal(desk);
+        let source = desk.bench.source(&desk.scenario).description();
+        let contents = Contents {
+            beliefs: rehearsal.as_ref().map(|rehearsal| rehearsal.beliefs(desk)),
+            ground: true,
+            caption: rehearsal.as_ref().map(|_| format!("Simulated: readings come from {source}")),
+            legend: None,
+        };
+        map.show(ui, desk, contents, |canvas, desk| {
+            if let Some(rehearsal) = rehearsal {
+                return rehearsal.draw(canvas);
+            }
+            let colour = theme::planner_colour(desk.bench.mission().route.planner);
+            let plan = desk.bench.latest(Workbench::plan);
+            let is_large =
+                desk.bench.lattice().is_ok_and(|lattice| lattice.sites() >= DRAFTS_FROM_SITES);
+            let waypoints = desk
+                .bench
+                .draft()
+                .filter(|_| is_large)
+                .or(plan.value.map(|plan| plan.traverse.waypoints.clone()));
+            let colour = if plan.state.is_ok() { colour } else { colour.gamma_multiply(0.5) };
+            canvas.route(&waypoints.unwrap_or_default(), colour);
+        });
+    }
+
+    fn run(&mut self, command: Command) {
+        self.timeline.run(command);
+    }
+}

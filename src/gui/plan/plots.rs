@@ -1,0 +1,111 @@
+use egui::Ui;
+use egui_plot::{Line, LineStyle, Points, VLine};
+use itertools::Itertools;
+
+use crate::gui::desk::Desk;
+use crate::gui::simulation::Rehearsal;
+use crate::gui::theme::{self, GAP};
+use crate::gui::widgets;
+use crate::quantity::bits;
+use crate::traverse::Planner;
+use crate::workbench::Workbench;
+
+/// Which plot is under the map.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Choice {
+    #[default]
+    Entropy,
+    Profile,
+    Budget,
+}
+
+impl Choice {
+    pub const WIDTH: f32 = 27.0 * GAP;
+
+    pub fn choose(&mut self, ui: &mut Ui) {
+        let options =
+            [(Self::Entropy, "Entropy"), (Self::Profile, "Profile"), (Self::Budget, "By budget")];
+        *self = widgets::segments(ui, *self, &options).unwrap_or(*self);
+    }
+
+    pub fn show(self, ui: &mut Ui, desk: &Desk, rehearsal: Option<&Rehearsal>) {
+        match self {
+            Self::Entropy => entropy(ui, desk, rehearsal),
+            Self::Profile => profile(ui, desk),
+            Self::Budget => budget(ui, desk),
+        }
+    }
+}
+
+/// What the plan expects, and what the simulated rover has found.
+fn entropy(ui: &mut Ui, desk: &Desk, rehearsal: Option<&Rehearsal>) {
+    let latest = desk.bench.latest(Workbench::plan);
+    let (Some(plan), Ok(beliefs)) = (latest.value, desk.bench.provisional_beliefs()) else {
+        return widgets::plot_unready(ui, "Planning…", &latest.state);
+    };
+    let (start, regions) = (beliefs.entropy_bits(), &desk.bench.mission().regions.list);
+    let expected = plan.score.waypoints.iter().scan(start, |entropy, stop| {
+        // A region's priority weights its gain, but not its entropy.
+        let priority = regions
+            .get(&stop.region)
+            .map(|region| region.priority)
+            .filter(|&priority| priority > 0.0);
+        *entropy -= priority.map_or(0.0, |priority| stop.gain_bits / priority);
+        Some([stop.so_far.length_m, *entropy])
+    });
+    let expected = [[0.0, start]].into_iter().chain(expected).collect_vec();
+    let colour = theme::planner_colour(plan.planner);
+    widgets::plot("entropy", "Distance driven (m)", "Entropy (bits)")
+        .legend(widgets::legend())
+        .show(ui, |plot| {
+            let ink = if rehearsal.is_some() { theme::WEAK } else { colour };
+            plot.line(Line::new("Expected", expected).color(ink).style(LineStyle::dashed_dense()));
+            let Some(rehearsal) = rehearsal else { return };
+            let (past, whole) = rehearsal.curve(&rehearsal.entropies());
+            plot.line(widgets::unseen(whole));
+            plot.points(Points::new("Simulated", past[past.len() - 1]).color(colour).radius(4.0));
+            plot.line(Line::new("Simulated", past).color(colour).width(2.0));
+        });
+}
+
+fn profile(ui: &mut Ui, desk: &Desk) {
+    let profile = desk.bench.latest(Workbench::profile);
+    let Some(points) = profile.value else {
+        return widgets::plot_unready(ui, "Reading heights…", &profile.state);
+    };
+    let lowest = points.iter().map(|[_, height]| *height).fold(f64::INFINITY, f64::min);
+    let colour = theme::planner_colour(desk.bench.mission().route.planner);
+    widgets::plot("profile", "Distance driven (m)", "Height (m)").show(ui, |plot| {
+        plot.line(Line::new("", points.to_vec()).color(colour).fill(lowest as f32).fill_alpha(0.1));
+    });
+}
+
+fn budget(ui: &mut Ui, desk: &Desk) {
+    let curve = desk.bench.latest(Workbench::gain_by_budget);
+    let (Some(points), Some(reach)) = (curve.value, desk.bench.latest(Workbench::reach).value)
+    else {
+        return widgets::plot_unready(ui, "Trying other budgets…", &curve.state);
+    };
+    let resource = desk.bench.mission().route.resource;
+    let mut from_today = points.iter().skip_while(|[budget, _]| *budget < reach.budget);
+    let more = from_today.next().zip(from_today.find(|[budget, _]| *budget > 1.05 * reach.budget));
+    let title = more.map_or("What search gains on each budget".to_owned(), |(today, more)| {
+        format!(
+            "With search, another {} would buy {}",
+            resource.quantity(more[0] - today[0]),
+            bits(more[1] - today[1])
+        )
+    });
+    widgets::plot_title(ui, &title, &curve.state);
+    let (x_label, colour) =
+        (format!("Budget ({})", resource.unit()), theme::planner_colour(Planner::Search));
+    widgets::plot("budget", &x_label, "Gain (bits)").show(ui, |plot| {
+        plot.vline(
+            VLine::new("Today's budget", reach.budget)
+                .color(theme::WEAK)
+                .style(LineStyle::dashed_dense()),
+        );
+        plot.line(Line::new("", points.to_vec()).color(colour));
+        plot.points(Points::new("", points.to_vec()).color(colour).radius(2.5));
+    });
+}

@@ -1,0 +1,121 @@
+//! What is asked of the traverse, and of which rover.
+
+use egui::{Button, Ui};
+
+use crate::gui::command::Command;
+use crate::gui::desk::Desk;
+use crate::gui::tools::Tool;
+use crate::gui::widgets::{self, field, number};
+use crate::mission::{Goal, Route, RouteEdit};
+use crate::quantity::count;
+use crate::traverse::{Resource, Rover};
+use crate::workbench::Workbench;
+
+pub fn show(ui: &mut Ui, desk: &mut Desk) {
+    let route = desk.mission().route;
+    widgets::section(ui, "Route", |_| {});
+    field(ui, "Ends", |ui| goal(ui, desk, route.goal));
+    if !route.stops.is_empty() {
+        field(ui, "Required", |ui| {
+            ui.label(count(route.stops.len(), "stop"));
+            desk.edit_if(
+                ui.add(Button::new("Remove all").small())
+                    .clicked()
+                    .then_some(RouteEdit::Stops(Vec::new())),
+            );
+        });
+    }
+    let resources =
+        [(Resource::Distance, "Distance"), (Resource::Time, "Time"), (Resource::Energy, "Energy")];
+    desk.edit_if(
+        field(ui, "Limited by", |ui| widgets::segments(ui, route.resource, &resources))
+            .map(RouteEdit::Resource),
+    );
+    field(ui, "Budget", |ui| budget(ui, desk, &route));
+    field(ui, "Site spacing", |ui| spacing(ui, desk, &route));
+}
+
+pub fn rover(ui: &mut Ui, desk: &mut Desk) {
+    let old = desk.bench.mission().route.rover;
+    let mut rover = old;
+    let Rover { max_slope_deg, speed_m_s, drive_power_w, measure_time_s, measure_energy_wh } =
+        &mut rover;
+    widgets::section(ui, "Rover", |_| {});
+    let has_terrain = desk.bench.mission().sources.elevation.is_some();
+    field(ui, "Slope limit", |ui| {
+        let limit = ui.add_enabled_ui(has_terrain, |ui| {
+            number(ui, "Slope limit", *max_slope_deg, 1.0..=89.0, "°")
+        });
+        *max_slope_deg = limit.inner.unwrap_or(*max_slope_deg);
+        if !has_terrain {
+            widgets::hint(ui, "needs a terrain model");
+        }
+    });
+    field(ui, "Driving", |ui| {
+        *speed_m_s = number(ui, "Speed", *speed_m_s, 1e-3..=100.0, " m/s").unwrap_or(*speed_m_s);
+        *drive_power_w =
+            number(ui, "Driving power", *drive_power_w, 1.0..=1e6, " W").unwrap_or(*drive_power_w);
+    });
+    field(ui, "Measuring", |ui| {
+        *measure_time_s = number(ui, "Measuring time", *measure_time_s, 0.0..=1e6, " s")
+            .unwrap_or(*measure_time_s);
+        *measure_energy_wh = number(ui, "Measuring energy", *measure_energy_wh, 0.0..=1e6, " Wh")
+            .unwrap_or(*measure_energy_wh);
+    });
+    desk.edit_if((rover != old).then_some(RouteEdit::Rover(rover)));
+}
+
+fn goal(ui: &mut Ui, desk: &mut Desk, goal: Goal) {
+    let name = |goal| match goal {
+        Goal::Unset | Goal::At(_) => "At the goal",
+        Goal::Start => "Back at the start",
+        Goal::Free => "Wherever is best",
+    };
+    let options = [Goal::Unset, Goal::Start, Goal::Free].map(|goal| (goal, name(goal)));
+    match widgets::choice(ui, "Where it ends", name(goal), options) {
+        Some(Goal::Unset) => desk.commands.push(Command::Tool(Tool::Goal)),
+        picked => desk.edit_if(picked.map(RouteEdit::Goal)),
+    }
+}
+
+fn budget(ui: &mut Ui, desk: &mut Desk, route: &Route) {
+    let by_default = desk.bench.latest(Workbench::reach).value.map(|reach| reach.budget);
+    let unit = format!(" {}", route.resource.unit());
+    let amount =
+        number(ui, "Budget", route.budget.or(by_default).unwrap_or(0.0), 0.0..=1e12, &unit);
+    desk.edit_if(amount.map(|amount| RouteEdit::Budget(Some(amount))));
+    let reset =
+        automatic(ui, route.budget.is_none(), "Automatic budget", "1.5 times the cheapest route");
+    desk.edit_if(reset.then_some(RouteEdit::Budget(None)));
+}
+
+fn spacing(ui: &mut Ui, desk: &mut Desk, route: &Route) {
+    let (Ok(ruler), area) = (desk.bench.ruler(), desk.bench.mission().study_area) else {
+        return widgets::hint(ui, "needs a pixel size");
+    };
+    let by_default = desk
+        .bench
+        .lattice()
+        .map(|lattice| f64::from(lattice.step()[0]) * ruler.pixel_size_m(area.middle())[0]);
+    let metres = number(
+        ui,
+        "Site spacing",
+        route.spacing_m.or(by_default.ok()).unwrap_or(0.0),
+        1e-3..=1e7,
+        " m",
+    );
+    desk.edit_if(metres.map(|metres| RouteEdit::Spacing(Some(metres))));
+    let reset = automatic(
+        ui,
+        route.spacing_m.is_none(),
+        "Automatic spacing",
+        "About 50 sites span the study area",
+    );
+    desk.edit_if(reset.then_some(RouteEdit::Spacing(None)));
+}
+
+/// Tells whether the scientist asked for the default again.
+fn automatic(ui: &mut Ui, is_on: bool, name: &str, meaning: &str) -> bool {
+    let button = Button::selectable(is_on, "Auto").frame_when_inactive(true);
+    ui.add(button).accessible_name(name).on_hover_text(meaning).clicked()
+}

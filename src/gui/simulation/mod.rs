@@ -1,0 +1,9 @@
+//! Playing simulated traverses, for the workspaces that do.
+
+mod rehearsal;
+mod scenario;
+mod timeline;
+
+pub use rehearsal::Rehearsal;
+pub use scenario::scenario;
+pub use timeline::Timeline;

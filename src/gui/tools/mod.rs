@@ -1,0 +1,159 @@
+//! What the pointer does on the map.
+
+mod gestures;
+mod options;
+mod pins;
+
+use egui::Key;
+pub use gestures::{act, preview};
+pub use options::panel;
+pub use pins::Pin;
+
+use super::icons;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tool {
+    #[default]
+    Select,
+    Brush,
+    Polygon,
+    Fill,
+    Eraser,
+    Prior,
+    StudyArea,
+    Start,
+    Goal,
+    Stop,
+    KeepOut,
+    Allow,
+}
+
+/// The tool in hand, its options, and the gesture that it is in.
+#[derive(Debug)]
+pub struct Tools {
+    active: Tool,
+    /// On the screen, so that a brush stays usable at every zoom.
+    brush_diameter: f64,
+    /// Whether painting and erasing leave other regions alone.
+    locked: bool,
+    /// The probability that the prior brush gives its unit.
+    confidence: f64,
+    /// Of the polygon being drawn.
+    corners: Vec<[f64; 2]>,
+    drag: Option<Drag>,
+}
+
+/// The pointer, while its button is down.
+#[derive(Clone, Copy, Debug)]
+struct Drag {
+    began: [f64; 2],
+    last: [f64; 2],
+    holds: Option<Pin>,
+}
+
+const BRUSH_DIAMETERS: std::ops::RangeInclusive<f64> = 2.0..=500.0;
+
+impl Default for Tools {
+    fn default() -> Self {
+        Self {
+            active: Tool::Select,
+            brush_diameter: 32.0,
+            locked: false,
+            confidence: 0.7,
+            corners: Vec::new(),
+            drag: None,
+        }
+    }
+}
+
+impl Tools {
+    pub fn active(&self) -> Tool {
+        self.active
+    }
+
+    pub fn pick(&mut self, tool: Tool) {
+        self.active = tool;
+        self.abandon();
+    }
+
+    pub fn abandon(&mut self) {
+        self.corners.clear();
+        self.drag = None;
+    }
+
+    /// Whether dragging with the left button moves the map.
+    pub fn pans(&self) -> bool {
+        self.active == Tool::Select && self.drag.is_none_or(|drag| drag.holds.is_none())
+    }
+}
+
+impl Tool {
+    pub const ALL: [Self; 12] = [
+        Self::Select,
+        Self::Brush,
+        Self::Polygon,
+        Self::Fill,
+        Self::Eraser,
+        Self::Prior,
+        Self::StudyArea,
+        Self::Start,
+        Self::Goal,
+        Self::Stop,
+        Self::KeepOut,
+        Self::Allow,
+    ];
+
+    pub fn name(self) -> &'static str {
+        self.looks().0
+    }
+
+    pub fn icon(self) -> &'static str {
+        self.looks().1
+    }
+
+    pub fn key(self) -> Key {
+        self.looks().2
+    }
+
+    fn looks(self) -> (&'static str, &'static str, Key) {
+        match self {
+            Self::Select => ("Select", icons::CURSOR, Key::V),
+            Self::Brush => ("Brush", icons::PAINT_BRUSH, Key::B),
+            Self::Polygon => ("Polygon", icons::POLYGON, Key::P),
+            Self::Fill => ("Fill", icons::PAINT_BUCKET, Key::F),
+            Self::Eraser => ("Eraser", icons::ERASER, Key::E),
+            Self::Prior => ("Prior brush", icons::PERCENT, Key::U),
+            Self::StudyArea => ("Study area", icons::SELECTION, Key::A),
+            Self::Start => ("Place the start", icons::NAVIGATION_ARROW, Key::S),
+            Self::Goal => ("Place the goal", icons::FLAG, Key::G),
+            Self::Stop => ("Required stop", icons::MAP_PIN, Key::T),
+            Self::KeepOut => ("Keep-out brush", icons::PROHIBIT, Key::K),
+            Self::Allow => ("Keep-out eraser", icons::ERASER, Key::L),
+        }
+    }
+
+    fn instructions(self) -> &'static str {
+        match self {
+            Self::Select => {
+                "Click a region to inspect it and plot the spectrum there. Drag to pan, or to move a pin."
+            }
+            Self::Brush => "Drag to paint the selected region.",
+            Self::Polygon => "Click the corners, then press Enter or double-click.",
+            Self::Fill => "Click to fill an area up to the outlines around it.",
+            Self::Eraser => "Drag to take ground out of regions.",
+            Self::Prior => {
+                "Drag over regions to give them this belief. The other units share the rest."
+            }
+            Self::StudyArea => "Drag a rectangle. Learning and sites are limited to it.",
+            Self::Start => "Click where the rover is.",
+            Self::Goal => "Click where the traverse must end.",
+            Self::Stop => "Click where the rover must measure. Click a stop again to remove it.",
+            Self::KeepOut => "Drag over ground that the rover must never enter.",
+            Self::Allow => "Drag over keep-out zones to open them again.",
+        }
+    }
+
+    fn is_brush(self) -> bool {
+        matches!(self, Self::Brush | Self::Eraser | Self::Prior | Self::KeepOut | Self::Allow)
+    }
+}

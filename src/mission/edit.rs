@@ -1,0 +1,171 @@
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::{HypothesisEdit, Measurement, Mission, RegionEdit, RouteEdit, SavedPlan};
+use crate::geo::{Pixel, PixelRect};
+use crate::scene::Class;
+use crate::{Error, Result};
+
+/// One change to a mission. Applying it reads no file; [`Import`](super::Import) does that first.
+#[derive(Clone, Debug)]
+pub enum Edit {
+    /// Changes regions or their priors.
+    Region(RegionEdit),
+    /// Changes units, minerals or their tables.
+    Hypothesis(HypothesisEdit),
+    /// Changes what is asked of the traverse.
+    Route(RouteEdit),
+    /// Limits the work to part of the scene.
+    StudyArea(PixelRect),
+    /// Gives the metres to a pixel of a scene with no map projection.
+    PixelSize(f64),
+    /// Sets the reference map of units, and adds its classes as units.
+    UnitMap(PathBuf, Vec<Class>),
+    /// Sets the reference map of minerals, and adds its classes as minerals.
+    MineralMap(PathBuf, Vec<Class>),
+    /// Sets or removes the terrain model.
+    Elevation(Option<PathBuf>),
+    /// Adds real measurements. A pixel counts once: its first reading stands.
+    Observe(Vec<Measurement>),
+    /// Sets the seed.
+    Seed(u64),
+    /// Sets or removes the traverse that is exported.
+    Plan(Option<SavedPlan>),
+    /// Several edits that stand or fall together, named after the first.
+    All(Vec<Edit>),
+}
+
+impl Edit {
+    /// Completes "Undo …".
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Region(edit) => edit.name(),
+            Self::Hypothesis(edit) => edit.name(),
+            Self::Route(edit) => edit.name(),
+            Self::StudyArea(_) => "study area",
+            Self::PixelSize(_) => "pixel size",
+            Self::UnitMap(..) | Self::MineralMap(..) => "reference map",
+            Self::Elevation(_) => "terrain model",
+            Self::Observe(_) => "measurements",
+            Self::Seed(_) => "seed",
+            Self::Plan(_) => "plan",
+            Self::All(edits) => edits.first().map_or("nothing", Self::name),
+        }
+    }
+}
+
+impl Mission {
+    /// Applies an edit whole, or fails and changes nothing.
+    pub fn apply(&mut self, edit: impl Into<Edit>) -> Result<()> {
+        let mut edited = self.clone();
+        edited.change(edit.into())?;
+        *self = edited;
+        Ok(())
+    }
+
+    fn change(&mut self, edit: Edit) -> Result<()> {
+        match edit {
+            Edit::Region(edit) => self.regions.apply(edit, &self.hypotheses)?,
+            Edit::Hypothesis(edit) => {
+                let origins = self.hypotheses.apply(edit)?;
+                self.regions.follow_units(&origins);
+            }
+            Edit::Route(edit) => {
+                self.route.apply(edit);
+                self.check_route()?;
+            }
+            Edit::StudyArea(area) => {
+                let outside = || Error::invalid("the study area lies outside the scene");
+                self.study_area = area.intersection(self.grid.bounds()).ok_or_else(outside)?;
+            }
+            Edit::PixelSize(metres) => {
+                self.grid.pixel_size_m = Some(positive("the pixel size", metres)?)
+            }
+            Edit::UnitMap(path, classes) => {
+                self.sources.units = Some(path);
+                self.change(HypothesisEdit::LinkUnits(classes).into())?;
+            }
+            Edit::MineralMap(path, classes) => {
+                self.sources.minerals = Some(path);
+                self.change(HypothesisEdit::LinkMinerals(classes).into())?;
+            }
+            Edit::Elevation(path) => self.sources.elevation = path,
+            Edit::Observe(measurements) => self.observe(measurements)?,
+            Edit::Seed(seed) => self.seed = seed,
+            Edit::Plan(plan) => self.plan = plan.map(Into::into),
+            Edit::All(edits) => edits.into_iter().try_for_each(|edit| self.change(edit))?,
+        }
+        Ok(())
+    }
+
+    fn observe(&mut self, measurements: Vec<Measurement>) -> Result<()> {
+        let mut measured: HashSet<Pixel> = self.measurements.iter().map(|old| old.pixel).collect();
+        for new in measurements {
+            self.check_pixel(new.pixel)?;
+            if measured.insert(new.pixel) {
+                self.measurements.push(new);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_route(&self) -> Result<()> {
+        self.route.pixels().try_for_each(|pixel| self.check_pixel(pixel))?;
+        self.route.check()
+    }
+
+    /// Fails for a pixel outside the grid.
+    pub fn check_pixel(&self, pixel: Pixel) -> Result<()> {
+        if self.grid.bounds().contains(pixel) {
+            return Ok(());
+        }
+        let (width, height) = (self.grid.width, self.grid.height);
+        Err(Error::invalid(format!(
+            "pixel {pixel} lies outside the scene of {width} × {height} pixels"
+        )))
+    }
+}
+
+pub(super) fn positive(setting: &str, value: f64) -> Result<f64> {
+    if value.is_finite() && value > 0.0 {
+        Ok(value)
+    } else {
+        Err(Error::invalid(format!("{setting} must be a number above 0, not {value}")))
+    }
+}
+
+pub(super) fn not_negative(setting: &str, value: f64) -> Result<f64> {
+    if value.is_finite() && value >= 0.0 {
+        Ok(value)
+    } else {
+        Err(Error::invalid(format!("{setting} must be a number from 0 up, not {value}")))
+    }
+}
+
+/// Checks that `shares` are `count` probabilities that sum to 1.
+pub(super) fn distribution(what: &str, shares: Vec<f64>, count: usize) -> Result<Vec<f64>> {
+    let sums_to_one = (shares.iter().sum::<f64>() - 1.0).abs() < 1e-6;
+    if shares.len() == count && sums_to_one && shares.iter().all(|&share| share >= 0.0) {
+        Ok(shares)
+    } else {
+        Err(Error::invalid(format!("{what} must be {count} probabilities that sum to 1")))
+    }
+}
+
+impl From<RegionEdit> for Edit {
+    fn from(edit: RegionEdit) -> Self {
+        Self::Region(edit)
+    }
+}
+
+impl From<HypothesisEdit> for Edit {
+    fn from(edit: HypothesisEdit) -> Self {
+        Self::Hypothesis(edit)
+    }
+}
+
+impl From<RouteEdit> for Edit {
+    fn from(edit: RouteEdit) -> Self {
+        Self::Route(edit)
+    }
+}

@@ -1,0 +1,145 @@
+//! The layout of the file. It shares no type with the program, so a refactor cannot change it.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// Column and row.
+pub type Pixel = [u32; 2];
+pub type Colour = [u8; 3];
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Mission {
+    pub format: String,
+    pub version: u32,
+    pub seed: u64,
+    pub sources: Sources,
+    pub grid: Grid,
+    pub study_area: Area,
+    pub minerals: Vec<Mineral>,
+    pub units: Vec<Unit>,
+    pub confusion: Confusion,
+    pub dependence: f64,
+    pub regions: Vec<Region>,
+    pub region_map: String,
+    pub measurements: Vec<Measurement>,
+    pub route: Route,
+    pub plan: Option<Plan>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sources {
+    pub scene: Option<PathBuf>,
+    pub units: Option<PathBuf>,
+    pub minerals: Option<PathBuf>,
+    pub elevation: Option<PathBuf>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Grid {
+    pub width: u32,
+    pub height: u32,
+    pub map_from_pixel: Option<[f64; 6]>,
+    pub crs_wkt: Option<String>,
+    pub pixel_size_m: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Area {
+    pub col: u32,
+    pub row: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Mineral {
+    pub name: String,
+    pub colour: Colour,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Unit {
+    pub name: String,
+    pub colour: Colour,
+    pub class: Option<u16>,
+    pub minerals: Option<Vec<f64>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Confusion {
+    Learned,
+    Given { minerals: Vec<String>, readings: Vec<String>, rows: Vec<Vec<f64>> },
+    Assumed { accuracy: f64 },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Region {
+    pub id: u16,
+    pub name: String,
+    pub colour: Colour,
+    pub prior: Option<Vec<f64>>,
+    pub priority: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Measurement {
+    pub pixel: Pixel,
+    pub reading: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Route {
+    pub anchor: Option<Pixel>,
+    pub spacing_m: Option<f64>,
+    pub start: Option<Pixel>,
+    pub goal: Option<Goal>,
+    pub stops: Vec<Pixel>,
+    pub resource: String,
+    pub budget: Option<f64>,
+    pub rover: Rover,
+    pub planner: String,
+    pub keep_out: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Goal {
+    At(Pixel),
+    Start,
+    Free,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rover {
+    pub max_slope_deg: f64,
+    pub speed_m_s: f64,
+    pub drive_power_w: f64,
+    pub measure_time_s: f64,
+    pub measure_energy_wh: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plan {
+    pub planner: String,
+    pub waypoints: Vec<Waypoint>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Waypoint {
+    pub pixel: Pixel,
+    pub measure: bool,
+}

@@ -1,0 +1,85 @@
+use std::path::Path;
+
+use super::{Confusion, Edit, HypothesisEdit, Mission, RegionEdit};
+use crate::disk::resolved;
+use crate::scene::{ClassMap, Image, Terrain};
+use crate::table::Table;
+use crate::work::Progress;
+use crate::{Error, Result};
+
+/// A kind of file that a mission can take in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Import {
+    /// A raster of region ids.
+    Regions,
+    /// A reference map of units. Its connected areas become the regions, if there are none yet.
+    Units,
+    /// A reference map of minerals.
+    Minerals,
+    /// A terrain model.
+    Elevation,
+    /// A table with a row for each unit and a column for each mineral.
+    UnitMinerals,
+    /// A table with a row for each true mineral and a column for each reading.
+    Confusion,
+    /// A table with a row for each region and a column for each unit.
+    Priors,
+}
+
+impl Import {
+    /// Maps before tables, since tables are matched to what the maps name.
+    pub const ALL: [Self; 7] = [
+        Self::Regions,
+        Self::Units,
+        Self::Minerals,
+        Self::Elevation,
+        Self::UnitMinerals,
+        Self::Confusion,
+        Self::Priors,
+    ];
+
+    /// Reads a file into an edit that `mission` accepts.
+    pub fn read(self, path: &Path, mission: &Mission, progress: &Progress) -> Result<Edit> {
+        let in_file = |error| Error::file(path, error);
+        let classes = || ClassMap::read(path, &mission.grid, progress);
+        let table = || Table::read_distributions(path);
+        let edit = match self {
+            Self::Regions => RegionEdit::Replace(classes()?).into(),
+            Self::Units => {
+                let ClassMap { labels, classes } = classes()?;
+                let mut edits = vec![Edit::UnitMap(resolved(path), classes)];
+                if mission.regions.list.is_empty() {
+                    let areas = labels.connected_areas().map_err(in_file)?;
+                    edits.push(
+                        RegionEdit::Replace(ClassMap { labels: areas, classes: vec![] }).into(),
+                    );
+                }
+                Edit::All(edits)
+            }
+            Self::Minerals => Edit::MineralMap(resolved(path), classes()?.classes),
+            Self::Elevation => {
+                Terrain::open(path, &mission.grid)?;
+                Edit::Elevation(Some(resolved(path)))
+            }
+            Self::UnitMinerals => HypothesisEdit::UnitMinerals(table()?).into(),
+            Self::Confusion => HypothesisEdit::Confusion(Confusion::Given(table()?)).into(),
+            Self::Priors => RegionEdit::Priors(table()?).into(),
+        };
+        mission.clone().apply(edit.clone()).map_err(in_file)?;
+        Ok(edit)
+    }
+}
+
+impl Mission {
+    /// An empty mission on a scene.
+    pub fn of_scene(path: &Path) -> Result<Self> {
+        let mut mission = Self::new(Image::open(path)?.grid().clone());
+        mission.sources.scene = Some(resolved(path));
+        Ok(mission)
+    }
+
+    /// Reads a file and applies it.
+    pub fn import(&mut self, kind: Import, path: &Path, progress: &Progress) -> Result<()> {
+        self.apply(kind.read(path, self, progress)?)
+    }
+}

@@ -1,0 +1,73 @@
+//! The document: everything that a scientist has said, and nothing that can be worked out from it.
+//!
+//! A [`Mission`] changes only by an [`Edit`], and is cheap to clone, so undo steps and workers
+//! simply hold snapshots.
+
+mod edit;
+mod file;
+mod history;
+mod hypotheses;
+mod import;
+mod regions;
+mod route;
+mod sources;
+
+pub use edit::Edit;
+pub use history::History;
+pub use hypotheses::{Confusion, Hypotheses, HypothesisEdit, Mineral, Unit};
+pub use import::Import;
+pub use regions::{Region, RegionEdit, Regions};
+pub use route::{Goal, Route, RouteEdit, SavedPlan};
+pub use sources::Sources;
+
+use crate::Shared;
+use crate::geo::{Grid, Pixel, PixelRect};
+
+/// The inputs of one mission.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mission {
+    /// The pixels that everything is placed on.
+    pub grid: Shared<Grid>,
+    /// The files that it refers to.
+    pub sources: Shared<Sources>,
+    /// The part of the grid that statistics and sites are limited to.
+    pub study_area: PixelRect,
+    /// The painted regions and their priors.
+    pub regions: Regions,
+    /// The units, the minerals and the tables that link them.
+    pub hypotheses: Shared<Hypotheses>,
+    /// Real measurements, one to a pixel, in the order in which they came.
+    pub measurements: Shared<Vec<Measurement>>,
+    /// What is asked of the traverse.
+    pub route: Route,
+    /// The traverse that is exported.
+    pub plan: Option<Shared<SavedPlan>>,
+    /// Seeds the split, the gain curves and the planners.
+    pub seed: u64,
+}
+
+/// A reading that the real rover made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Measurement {
+    /// Where.
+    pub pixel: Pixel,
+    /// The reading's name.
+    pub reading: String,
+}
+
+impl Mission {
+    /// An empty mission on a grid.
+    pub fn new(grid: Grid) -> Self {
+        Self {
+            sources: Shared::default(),
+            study_area: grid.bounds(),
+            regions: Regions::new(&grid),
+            hypotheses: Shared::default(),
+            measurements: Shared::default(),
+            route: Route::new(&grid),
+            plan: None,
+            seed: 0,
+            grid: grid.into(),
+        }
+    }
+}

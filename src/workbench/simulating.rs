@@ -1,0 +1,100 @@
+//! Simulated traverses. They work on copies, so nothing here can reach the mission's beliefs.
+
+use std::collections::BTreeMap;
+
+use super::{Lane, Outcome, Stream, Workbench};
+use crate::analysis::{Scenario, Sensor, Source, World, mapped_units};
+use crate::experiments::comparison::{Comparison, Design, Trial};
+use crate::raster::Label;
+use crate::traverse::{Planner, Settings, Simulation, Step};
+use crate::{Result, Shared};
+
+impl Workbench {
+    /// Where the readings of a scenario come from.
+    pub fn source(&self, scenario: &Scenario) -> Source {
+        scenario.source.unwrap_or(if self.can_train() { Source::Scene } else { Source::Prior })
+    }
+
+    /// What gives a scenario's readings.
+    pub fn world(&self, scenario: &Scenario) -> Outcome<World> {
+        let sensor = (self.source(scenario) == Source::Scene).then(|| self.sensor()).transpose()?;
+        Ok(World {
+            sensor,
+            model: self.model()?,
+            beliefs: self.beliefs()?,
+            supposed: scenario.supposed.clone(),
+        })
+    }
+
+    /// The steps of a rover that takes readings and replans. Each planner has its own simulation.
+    pub fn simulation(&self, planner: Planner, scenario: &Scenario) -> Outcome<Stream<Step>> {
+        let inputs = (planner, self.planning()?, self.world(scenario)?);
+        Ok(self.stream(
+            Lane::Long,
+            "Simulating",
+            planner as usize,
+            inputs,
+            |(planner, planning, world), emit, progress| {
+                let (problem, objective, seed) =
+                    (&planning.problem()?, &planning.objective(), planning.seed);
+                let simulation =
+                    Simulation { planner, problem, objective, settings: Settings::seeded(seed) };
+                simulation
+                    .run(|pixel, region| world.read(pixel, region, seed), emit, progress)
+                    .map(|_| ())
+            },
+        ))
+    }
+
+    /// The paper's comparison of planners on today's mission, ready to run.
+    pub fn comparison(&self, design: &Design, scenario: &Scenario) -> Outcome<Comparison> {
+        let mission = self.mission();
+        Ok(Comparison {
+            design: design.clone(),
+            area: mission.study_area,
+            surroundings: self.surroundings()?,
+            stakes: self.stakes()?,
+            world: self.world(scenario)?,
+            seed: mission.seed,
+        })
+    }
+
+    /// Its trials, as they end.
+    pub fn trials(&self, comparison: Comparison) -> Stream<Trial> {
+        self.stream(
+            Lane::Long,
+            "Comparing planners",
+            0,
+            comparison,
+            |comparison, emit, progress| comparison.run(emit, progress),
+        )
+    }
+
+    /// The unit that the reference map gives each region, where it gives one.
+    pub fn mapped_units(&self) -> Outcome<Shared<BTreeMap<Label, usize>>> {
+        let Some(unit_map) = self.unit_map()? else { return Ok(Shared::default()) };
+        let classes: Vec<_> =
+            self.mission().hypotheses.units.iter().map(|unit| unit.class).collect();
+        let inputs = (self.history.settled().regions.map.clone(), unit_map, classes);
+        self.derive(
+            Lane::Medium,
+            "Matching regions to units",
+            inputs,
+            |(regions, unit_map, classes), _| {
+                Ok(mapped_units(&regions, &unit_map.labels, &classes).into())
+            },
+        )
+    }
+
+    fn sensor(&self) -> Outcome<Sensor> {
+        let (trained, model) = (self.trained()?, self.model()?);
+        let readings: Result<_> =
+            self.learned()?.minerals.iter().map(|name| model.reading(name)).collect();
+        Ok(Sensor {
+            image: self.required_image()?,
+            trained,
+            readings: readings?,
+            units: self.mapped_units()?,
+        })
+    }
+}

@@ -1,0 +1,163 @@
+//! Edits, undo and the mission file.
+
+use outcrop::geo::{Grid, Pixel, PixelRect};
+use outcrop::mission::*;
+use outcrop::raster::Shape;
+use outcrop::traverse::{Planner, Resource, Waypoint};
+use outcrop::{belief::normalised, table::Table};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+use tempfile::TempDir;
+
+/// Any edit, which the mission may well refuse.
+fn random_edit(rng: &mut Pcg64Mcg, mission: &Mission) -> Edit {
+    let (id, other, index) =
+        (rng.random_range(0..5), rng.random_range(1..5), rng.random_range(0..4));
+    let mut pixel = || Pixel::new(rng.random_range(0..310), rng.random_range(0..280));
+    let (a, b, c) = (pixel(), pixel(), pixel());
+    let stroke =
+        Shape::Stroke { from: a.centre(), to: b.centre(), radius: rng.random_range(0.5..40.0) };
+    let mut shares = |count: usize| normalised((0..count).map(|_| rng.random::<f64>()));
+    let hypotheses = &mission.hypotheses;
+    let (prior, minerals, row) =
+        (shares(hypotheses.units.len()), shares(hypotheses.minerals.len()), shares(2));
+    let name = format!("\"{}\",\n=é", rng.random_range(0..9));
+    let table = Table {
+        rows: vec![name.clone()],
+        columns: vec!["a".into(), "b".into()],
+        values: ndarray::array![[row[0], row[1]]],
+    };
+    let edits: Vec<Edit> = vec![
+        RegionEdit::Add.into(),
+        RegionEdit::Add.into(),
+        RegionEdit::Paint { id, shape: stroke.clone(), locked: rng.random() }.into(),
+        RegionEdit::Paint {
+            id,
+            shape: Shape::Polygon([a, b, c].map(Pixel::centre).into()),
+            locked: false,
+        }
+        .into(),
+        RegionEdit::Erase(stroke.clone(), rng.random::<bool>().then_some(id)).into(),
+        RegionEdit::Rename(id, name.clone()).into(),
+        RegionEdit::Recolour(id, rng.random()).into(),
+        RegionEdit::Prior(id, Some(prior)).into(),
+        RegionEdit::Priority(id, rng.random_range(-1.0..3.0)).into(),
+        RegionEdit::Merge { from: id, into: other }.into(),
+        RegionEdit::Delete(id).into(),
+        HypothesisEdit::AddUnit.into(),
+        HypothesisEdit::AddUnit.into(),
+        HypothesisEdit::RemoveUnit(index).into(),
+        HypothesisEdit::RenameUnit(index, name.clone()).into(),
+        HypothesisEdit::Shares(index, Some(minerals)).into(),
+        HypothesisEdit::AddMineral(name.clone()).into(),
+        HypothesisEdit::RemoveMineral(index).into(),
+        HypothesisEdit::UnitMinerals(table.clone()).into(),
+        HypothesisEdit::Confusion(Confusion::Given(table)).into(),
+        HypothesisEdit::Confusion(Confusion::Assumed(rng.random())).into(),
+        HypothesisEdit::Dependence(rng.random()).into(),
+        RouteEdit::Start(a).into(),
+        RouteEdit::Goal([Goal::At(a), Goal::Start, Goal::Free, Goal::Unset][index]).into(),
+        RouteEdit::Stops(vec![a, b]).into(),
+        RouteEdit::Budget(Some(rng.random_range(-10.0..1e4))).into(),
+        RouteEdit::Resource(Resource::ALL[index % 3]).into(),
+        RouteEdit::Planner(Planner::ALL[index]).into(),
+        RouteEdit::KeepOut(stroke, rng.random()).into(),
+        Edit::StudyArea(PixelRect::between(a, b)),
+        Edit::PixelSize(rng.random_range(-1.0..30.0)),
+        Edit::Observe(vec![Measurement { pixel: a, reading: name }]),
+        Edit::Seed(rng.random()),
+        Edit::Plan(Some(SavedPlan {
+            planner: Planner::Greedy,
+            waypoints: vec![Waypoint { pixel: c, measure: true }],
+        })),
+    ];
+    edits[rng.random_range(0..edits.len())].clone()
+}
+
+#[test]
+fn any_edits_undo_redo_and_survive_the_file() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("mission.json");
+    for seed in 0..30 {
+        let mut rng = Pcg64Mcg::seed_from_u64(seed);
+        let mut history = History::new(Mission::new(Grid::plain(300, 270)));
+        let mut states = vec![history.current().clone()];
+        for _ in 0..120 {
+            let refused = history.apply(random_edit(&mut rng, history.current())).is_err();
+            assert!(!refused || history.current() == states.last().unwrap());
+            if rng.random_bool(0.1) {
+                history.abandon();
+            } else if history.commit() {
+                states.push(history.current().clone());
+            }
+        }
+        history.current().save(&path).unwrap();
+        assert_eq!(Mission::open(&path).unwrap(), *history.current(), "seed {seed}");
+
+        for state in states.iter().rev() {
+            assert_eq!(history.current(), state);
+            history.undo();
+        }
+        for state in &states {
+            assert_eq!(history.current(), state);
+            history.redo();
+        }
+    }
+}
+
+#[test]
+fn a_mission_moves_with_its_files() {
+    let root = TempDir::new().unwrap();
+    let root = root.path().canonicalize().unwrap();
+    for folder in ["old/data", "old/missions"] {
+        std::fs::create_dir_all(root.join(folder)).unwrap();
+    }
+    let mut mission = Mission::new(Grid::plain(4, 4));
+    mission.apply(Edit::Elevation(Some(root.join("old/data/heights.tif")))).unwrap();
+    mission.save(&root.join("old/missions/sol.json")).unwrap();
+    std::fs::rename(root.join("old"), root.join("new")).unwrap();
+
+    let moved = Mission::open(&root.join("new/missions/sol.json")).unwrap();
+    assert_eq!(moved.sources.elevation, Some(root.join("new/data/heights.tif")));
+}
+
+#[test]
+fn files_that_cannot_be_trusted_are_refused() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join("mission.json");
+    let mut mission = Mission::new(Grid::plain(40, 40));
+    let shape = Shape::Stroke { from: [30.0; 2], to: [35.0; 2], radius: 3.0 };
+    let edits = [RegionEdit::Add, RegionEdit::Paint { id: 1, shape, locked: false }];
+    mission.apply(Edit::All(edits.map(Edit::from).into())).unwrap();
+    mission.save(&path).unwrap();
+    let text = std::fs::read_to_string(&path).unwrap();
+
+    for (damaged, cause) in [
+        (text.replace("\"version\": 1", "\"version\": 2"), "newer Outcrop"),
+        (text.replace("\"id\": 1", "\"id\": 2"), "no region 1"),
+        (text.replace("\"width\": 40", "\"width\": 20"), "does not fit the grid"),
+        (text.replace("\"prior\": null", "\"prior\": [0.5]"), "the prior of region 1"),
+        (text[..text.len() / 2].to_owned(), "damaged"),
+        ("{}".to_owned(), "not an Outcrop mission"),
+    ] {
+        std::fs::write(&path, damaged).unwrap();
+        let message = Mission::open(&path).unwrap_err().to_string();
+        assert!(message.contains(cause) && message.contains("mission.json"), "{message}");
+    }
+    std::fs::write(&path, format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
+    assert_eq!(Mission::open(&path).unwrap(), mission);
+}
+
+#[test]
+fn a_new_unit_is_not_ruled_out_by_old_priors() {
+    let mut mission = Mission::new(Grid::plain(4, 4));
+    let edits = [
+        HypothesisEdit::AddUnit.into(),
+        HypothesisEdit::AddUnit.into(),
+        RegionEdit::Add.into(),
+        RegionEdit::Prior(1, Some(vec![0.75, 0.25])).into(),
+        HypothesisEdit::AddUnit.into(),
+    ];
+    mission.apply(Edit::All(edits.into())).unwrap();
+    assert_eq!(*mission.regions.list[&1].prior_over(3), [0.5, 0.5 / 3.0, 1.0 / 3.0]);
+}
