@@ -1,0 +1,144 @@
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatMut, MatRef, Par};
+use itertools::{Itertools, izip};
+use ndarray::{Array1, ArrayViewMut1};
+
+use super::continuum::Hull;
+use super::settings::UsableBand;
+use super::{Method, Settings, ranges};
+use crate::{Error, Result};
+
+/// A range of wavelengths and the references that are matched in it.
+///
+/// Either method turns a spectrum into a shape of unit length, so that a fit is a dot product.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Window {
+    pub range_nm: [f64; 2],
+    /// Where a pixel holds its values, by rising wavelength.
+    pub bands: Vec<usize>,
+    /// The caller's number for each reference.
+    pub ids: Vec<usize>,
+    method: Method,
+    at_nm: Vec<f32>,
+    /// What a pixel is multiplied by: the inverse of the bland spectrum, or 1.
+    gains: Vec<f32>,
+    /// Orthonormal level and slope. Noise lifts a hull and tilts it, so features are rid of both.
+    trends: [Array1<f32>; 2],
+    /// The references' shapes, one after another.
+    shapes: Vec<f32>,
+}
+
+/// The memory that one thread needs to fit pixels.
+#[derive(Default)]
+pub(super) struct Scratch {
+    hull: Hull,
+    shapes: Vec<f32>,
+    fits: Vec<f32>,
+}
+
+impl Window {
+    pub fn new(range_nm: [f64; 2], usable: &[UsableBand], settings: &Settings) -> Result<Self> {
+        // With fewer, some reference fits any pixel.
+        let fewest = if settings.method == Method::FeatureFit { 6 } else { 3 };
+        let (bands, at_nm): (Vec<_>, Vec<_>) =
+            ranges::within(range_nm, usable).map(|(band, nm)| (band, nm as f32)).unzip();
+        let (count, [from_nm, to_nm]) = (bands.len(), range_nm);
+        if count < fewest {
+            return Err(Error::invalid(format!(
+                "matching needs {fewest} usable bands, and the scene has {count} from {from_nm} to \
+                 {to_nm} nm; widen the range, or paint examples of each mineral"
+            )));
+        }
+        let gain = |&band: &usize| settings.bland.as_ref().map_or(1.0, |bland| bland[band].recip());
+        let slope = Array1::from(at_nm.clone()) - at_nm.iter().sum::<f32>() / count as f32;
+        Ok(Self {
+            range_nm,
+            gains: bands.iter().map(gain).collect(),
+            trends: [Array1::ones(count), slope].map(|trend| &trend / trend.dot(&trend).sqrt()),
+            method: settings.method,
+            bands,
+            at_nm,
+            ids: Vec::new(),
+            shapes: Vec::new(),
+        })
+    }
+
+    /// Adds a reference in all the scene's bands, unless it is featureless or covers too few.
+    pub fn add(&mut self, id: usize, resampled: &[f32]) -> bool {
+        let Some(mut shape) = self.bridged(resampled) else { return false };
+        self.shape(&mut shape, &mut Hull::default());
+        let usable = !shape[0].is_nan();
+        if usable {
+            self.ids.push(id);
+            self.shapes.extend(shape);
+        }
+        usable
+    }
+
+    /// The id and fit of each reference, for one pixel.
+    pub fn fits(&self, pixel: &[f32]) -> impl Iterator<Item = (usize, f32)> {
+        let mut scratch = Scratch::default();
+        if self.bands.iter().all(|&band| band < pixel.len()) {
+            self.fit_all([pixel], &mut scratch);
+        }
+        self.ids.iter().copied().zip(scratch.fits)
+    }
+
+    /// For one reference after another, its fit to each pixel; NaN for fill.
+    pub fn fit_all<'p, 's>(
+        &self,
+        pixels: impl IntoIterator<Item = &'p [f32]>,
+        Scratch { hull, shapes, fits }: &'s mut Scratch,
+    ) -> &'s [f32] {
+        shapes.clear();
+        for pixel in pixels {
+            let start = shapes.len();
+            shapes.extend(izip!(&self.bands, &self.gains).map(|(&band, gain)| pixel[band] * gain));
+            self.shape(&mut shapes[start..], hull);
+        }
+        let (bands, references) = (self.bands.len(), self.ids.len());
+        let pixels = shapes.len() / bands;
+        fits.resize(pixels * references, 0.0);
+        matmul(
+            MatMut::from_column_major_slice_mut(fits, pixels, references),
+            Accum::Replace,
+            MatRef::from_row_major_slice(shapes, pixels, bands),
+            MatRef::from_column_major_slice(&self.shapes, bands, references),
+            1.0,
+            Par::Seq,
+        );
+        fits
+    }
+
+    /// Leaves NaN throughout if there is fill, or nothing to match.
+    fn shape(&self, values: &mut [f32], hull: &mut Hull) {
+        // Features this shallow are rounding errors.
+        const LEAST_FEATURE: f32 = 1e-4;
+        let mut least_length = 0.0;
+        if self.method == Method::FeatureFit {
+            hull.divide(&self.at_nm, values);
+            let mut values = ArrayViewMut1::from(&mut *values);
+            for trend in &self.trends {
+                let along = values.dot(trend);
+                values.scaled_add(-along, trend);
+            }
+            least_length = LEAST_FEATURE;
+        }
+        let mut values = ArrayViewMut1::from(values);
+        let length = values.dot(&values).sqrt();
+        values *= if length > least_length { length.recip() } else { f32::NAN };
+    }
+
+    /// A reference's values in these bands, with a few missing ones filled from those beside them.
+    fn bridged(&self, resampled: &[f32]) -> Option<Vec<f32>> {
+        let values = self.bands.iter().map(|&band| resampled[band]).collect_vec();
+        let known = values.iter().positions(|value| !value.is_nan()).collect_vec();
+        let bridge = |at: usize| {
+            let next = known.partition_point(|&other| other < at);
+            let (a, b) = (known[next.saturating_sub(1)], known[next.min(known.len() - 1)]);
+            let share = if a == b { 0.0 } else { (at - a) as f32 / (b - a) as f32 };
+            values[a] + (values[b] - values[a]) * share
+        };
+        (5 * known.len() >= 4 * values.len()).then(|| (0..values.len()).map(bridge).collect())
+    }
+}
