@@ -13,6 +13,7 @@ mod layers;
 mod map;
 mod menu;
 mod notices;
+mod novelty;
 mod plan;
 mod simulation;
 mod start;

@@ -1,7 +1,9 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::{HypothesisEdit, Measurement, Mission, RegionEdit, RouteEdit, SavedPlan};
+use super::{
+    ExplorationEdit, HypothesisEdit, Measurement, Mission, RegionEdit, RouteEdit, SavedPlan,
+};
 use crate::geo::{Pixel, PixelRect};
 use crate::scene::Class;
 use crate::{Error, Result};
@@ -15,6 +17,8 @@ pub enum Edit {
     Hypothesis(HypothesisEdit),
     /// Changes what is asked of the traverse.
     Route(RouteEdit),
+    /// Changes the search for novel ground.
+    Exploration(ExplorationEdit),
     /// Limits the work to part of the scene.
     StudyArea(PixelRect),
     /// Gives the metres to a pixel of a scene with no map projection.
@@ -42,6 +46,7 @@ impl Edit {
             Self::Region(edit) => edit.name(),
             Self::Hypothesis(edit) => edit.name(),
             Self::Route(edit) => edit.name(),
+            Self::Exploration(edit) => edit.name(),
             Self::StudyArea(_) => "study area",
             Self::PixelSize(_) => "pixel size",
             Self::UnitMap(..) | Self::MineralMap(..) => "reference map",
@@ -74,6 +79,7 @@ impl Mission {
                 self.route.apply(edit);
                 self.check_route()?;
             }
+            Edit::Exploration(edit) => self.exploration.apply(edit)?,
             Edit::StudyArea(area) => {
                 let outside = || Error::invalid("the study area lies outside the scene");
                 self.study_area = area.intersection(self.grid.bounds()).ok_or_else(outside)?;

@@ -4,6 +4,7 @@
 //! simply hold snapshots.
 
 mod edit;
+mod exploration;
 mod file;
 mod history;
 mod hypotheses;
@@ -13,6 +14,7 @@ mod route;
 mod sources;
 
 pub use edit::Edit;
+pub use exploration::{Exploration, ExplorationEdit};
 pub use history::History;
 pub use hypotheses::{Confusion, Hypotheses, HypothesisEdit, Mineral, Unit};
 pub use import::Import;
@@ -40,6 +42,8 @@ pub struct Mission {
     pub measurements: Shared<Vec<Measurement>>,
     /// What is asked of the traverse.
     pub route: Route,
+    /// What the search for novel ground starts from.
+    pub exploration: Shared<Exploration>,
     /// The traverse that is exported.
     pub plan: Option<Shared<SavedPlan>>,
     /// Seeds the split, the gain curves and the planners.
@@ -65,6 +69,7 @@ impl Mission {
             hypotheses: Shared::default(),
             measurements: Shared::default(),
             route: Route::new(&grid),
+            exploration: Shared::default(),
             plan: None,
             seed: 0,
             grid: grid.into(),

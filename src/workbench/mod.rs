@@ -7,6 +7,7 @@
 mod beliefs;
 mod derived;
 mod learning;
+mod novelty;
 mod planning;
 mod pool;
 mod simulating;

@@ -29,4 +29,5 @@ mod cli;
 mod layers;
 
 mod first_mission;
+mod novelty_workspace;
 mod window;

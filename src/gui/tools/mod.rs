@@ -124,7 +124,7 @@ impl Tool {
             Self::Eraser => ("Eraser", icons::ERASER, Key::E),
             Self::Prior => ("Prior brush", icons::PERCENT, Key::U),
             Self::StudyArea => ("Study area", icons::SELECTION, Key::A),
-            Self::Start => ("Place the start", icons::NAVIGATION_ARROW, Key::S),
+            Self::Start => ("Place the start", icons::CAR_PROFILE, Key::S),
             Self::Goal => ("Place the goal", icons::FLAG, Key::G),
             Self::Stop => ("Required stop", icons::MAP_PIN, Key::T),
             Self::KeepOut => ("Keep-out brush", icons::PROHIBIT, Key::K),

@@ -23,7 +23,7 @@ impl Pin {
 
     pub fn icon(self) -> &'static str {
         match self {
-            Self::Start => icons::NAVIGATION_ARROW,
+            Self::Start => icons::CAR_PROFILE,
             Self::Goal => icons::FLAG,
             Self::Stop(_) => icons::MAP_PIN,
         }

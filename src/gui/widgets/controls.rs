@@ -102,7 +102,10 @@ pub fn number(
         .clamp_existing_to_range(false)
         .update_while_editing(false)
         .speed(speed)
-        .custom_formatter(|value, _| format!("{}", (value * 1e3).round() / 1e3))
+        .custom_formatter(|value, _| {
+            let scale = if value < 1e3 { 1e3 } else { 1.0 };
+            ((value * scale).round() / scale).to_string()
+        })
         .suffix(unit);
     ui.add(field).accessible_name(name).changed().then_some(value)
 }

@@ -1,5 +1,6 @@
 //! The mission file. `docs/formats.md` describes it.
 
+mod exploration;
 mod labels;
 mod read;
 mod schema;

@@ -51,6 +51,7 @@ pub fn mission(file: schema::Mission, folder: &Path) -> Result<Mission> {
     mission.sources = sources(file.sources, folder).into();
     mission.route = route(file.route, bounds)?;
     mission.check_route()?;
+    mission.exploration = file.exploration.read(folder)?.into();
 
     let measurement =
         |schema::Measurement { pixel: at, reading }| Measurement { pixel: pixel(at), reading };

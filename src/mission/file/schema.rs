@@ -25,6 +25,7 @@ pub struct Mission {
     pub region_map: String,
     pub measurements: Vec<Measurement>,
     pub route: Route,
+    pub exploration: super::exploration::Exploration,
     pub plan: Option<Plan>,
 }
 

@@ -8,8 +8,18 @@ use crate::mission::{Confusion, Goal, Hypotheses, Mission, Route, SavedPlan, Sou
 use crate::traverse::Rover;
 
 pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
-    let Mission { grid, sources, study_area, regions, hypotheses, measurements, route, plan, seed } =
-        mission;
+    let Mission {
+        grid,
+        sources,
+        study_area,
+        regions,
+        hypotheses,
+        measurements,
+        route,
+        exploration,
+        plan,
+        seed,
+    } = mission;
     let Grid { width, height, map_from_pixel, crs_wkt, pixel_size_m } = Grid::clone(grid);
     let Hypotheses { units, minerals, confusion, dependence } = Hypotheses::clone(hypotheses);
     schema::Mission {
@@ -49,6 +59,7 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
             })
             .collect(),
         route: self::route(route),
+        exploration: super::exploration::Exploration::of(exploration, folder),
         plan: plan.as_deref().map(self::plan),
     }
 }

@@ -1,0 +1,1 @@
+//! Tiles, autoencoders and novelty.

@@ -1,0 +1,1 @@
+//! The Novelty workspace, by pointer and keyboard.
