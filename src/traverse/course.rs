@@ -97,12 +97,14 @@ impl Course {
     }
 
     /// The stage of a walk that was at `stage` and has come to `site`.
+    #[inline]
     pub fn stage_at(&self, stage: usize, site: Site) -> usize {
         stage
             + usize::from(stage + 1 < self.targets.len() && self.targets[stage].site == Some(site))
     }
 
     /// The cheapest drive that completes a walk; 0 exactly when the walk may end where it is.
+    #[inline]
     pub fn cost_to_finish(&self, stage: usize, site: Site) -> f64 {
         self.targets[stage].field[site] + self.onward_costs[stage]
     }

@@ -70,6 +70,7 @@ impl Field {
 impl Index<Site> for Field {
     type Output = f64;
 
+    #[inline]
     fn index(&self, site: Site) -> &f64 {
         &self.costs[site]
     }

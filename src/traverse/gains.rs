@@ -11,6 +11,7 @@ pub struct Gains {
 }
 
 impl Gains {
+    #[inline]
     pub fn group(&self, site: Site) -> Option<usize> {
         self.group_of[site].map(usize::from)
     }
@@ -31,11 +32,13 @@ impl<'a> Tally<'a> {
     }
 
     /// Whether `site` can be measured and has not been.
+    #[inline]
     pub fn is_open(&self, site: Site) -> bool {
         self.open_group(site).is_some()
     }
 
     /// What measuring at `site` would add.
+    #[inline]
     pub fn marginal(&self, site: Site) -> f64 {
         self.open_group(site).map_or(0.0, |group| self.next_in(group))
     }
@@ -52,6 +55,7 @@ impl<'a> Tally<'a> {
     }
 
     /// Measures at `site` if it is open, and returns what that adds.
+    #[inline]
     pub fn add(&mut self, site: Site) -> Option<f64> {
         let group = self.open_group(site)?;
         let gain = self.next_in(group);
@@ -73,6 +77,7 @@ impl<'a> Tally<'a> {
     }
 
     /// Takes back the measurement at `site`, if there is one.
+    #[inline]
     pub fn remove(&mut self, site: Site) {
         if let Some(group) = self.gains.group(site)
             && std::mem::take(&mut self.measured[site])
@@ -81,10 +86,12 @@ impl<'a> Tally<'a> {
         }
     }
 
+    #[inline]
     fn open_group(&self, site: Site) -> Option<usize> {
         self.gains.group(site).filter(|_| !self.measured[site])
     }
 
+    #[inline]
     fn next_in(&self, group: usize) -> f64 {
         self.gains.increments[group].get(self.counts[group]).copied().unwrap_or(0.0)
     }

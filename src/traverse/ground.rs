@@ -121,6 +121,7 @@ impl Ground {
         self.forbidden[site]
     }
 
+    #[inline]
     pub(super) fn measure_cost(&self) -> f64 {
         self.measurement.of(self.resource)
     }
@@ -144,6 +145,7 @@ impl Ground {
     }
 
     /// Where the leg on one of the eight headings ends, and its cost.
+    #[inline]
     pub(super) fn leg_on(&self, site: Site, heading: usize) -> Option<(Site, f64)> {
         let cost = self.costs[site][heading];
         (cost < f64::INFINITY).then(|| (site.wrapping_add_signed(self.offsets[heading]), cost))

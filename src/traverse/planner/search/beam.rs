@@ -2,11 +2,13 @@
 //!
 //! Partial walks are extended in layers of rising cost. Only walks that end at the same place in
 //! the same layer compete, so one that crosses barren ground is not crowded out by those that
-//! collect early. With unlimited width the search is exhaustive.
+//! collect early.
 
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
 
+use super::rivals::{Label, Rivals};
+use super::tree::Tree;
 use crate::Result;
 use crate::traverse::course::Course;
 use crate::traverse::field::Field;
@@ -16,6 +18,8 @@ use crate::work::Progress;
 
 /// A layer's range of costs, in typical legs at a stride of 1.
 const LAYER_LEGS: f64 = 0.5;
+/// The greatest random part of a rank, in the worth of typical legs.
+const JITTER_LEGS: f64 = 0.01;
 /// No search is wider, however few its states.
 const MOST_WIDTH: usize = 64;
 /// The heading that follows a cheapest way to finish, after the eight of the lattice.
@@ -35,97 +39,48 @@ pub struct Beam<'a> {
     pub iterations: usize,
 }
 
-/// A partial walk: one move on from a node of the tree.
-#[derive(Clone, Copy)]
-struct Label {
-    parent: u32,
-    site: u32,
-    stage: u8,
-    heading: u8,
-    measures: bool,
-    spent: f64,
-    gain: f64,
-    /// Its standing among its rivals.
-    rank: f64,
-}
-
-/// The walks that have been extended, sharing their beginnings. Node 0 is the empty walk.
-struct Tree {
-    nodes: Vec<Node>,
-    /// The node whose walk the tally holds.
-    current: u32,
-    descent: Vec<Site>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Node {
-    parent: u32,
-    site: u32,
-    stage: u8,
-    measured: bool,
-}
-
 impl Beam<'_> {
     /// The best walk found, and the iterations that it took. `tally` holds what is measured
     /// elsewhere. The cheapest walk must be within the allowance.
     pub fn run(
         &self,
-        tally: &mut Tally<'_>,
+        tally: Tally<'_>,
         rng: &mut Pcg64Mcg,
         progress: &Progress,
     ) -> Result<(Vec<Site>, usize)> {
         let (stride, width, mut iterations) = self.resolution();
-        let layer_cost = LAYER_LEGS * self.ground.typical_leg_cost() * stride as f64;
-        let jitter = 0.01 * self.rate * self.ground.typical_leg_cost();
-        let mut rivals = Rivals::new(self, stride, width);
-        let mut tree = Tree {
-            nodes: vec![Node { site: self.start as u32, ..Node::default() }],
-            current: 0,
-            descent: Vec::new(),
+        let leg_cost = self.ground.typical_leg_cost();
+        let mut rivals = Rivals::new(self.ground.lattice(), self.course, stride, width);
+        let mut sweep = Sweep {
+            beam: self,
+            stride,
+            layers_per_cost: 1.0 / (self.layer_cost() * stride as f64),
+            layers: Vec::new(),
+            next_layer: 0,
+            tree: Tree::new(self.start, tally),
+            open_sites: Vec::new(),
         };
-        let mut layers: Vec<Vec<Label>> = vec![Vec::new()];
-        let (mut sites, mut best) = (Vec::new(), (f64::NEG_INFINITY, 0.0, 0));
+        sweep.offer_move(Label { site: self.start as u32, heading: STAY, ..Label::default() });
 
-        let site = self.start as u32;
-        let empty = Label {
-            parent: 0,
-            site,
-            stage: 0,
-            heading: STAY,
-            measures: false,
-            spent: 0.0,
-            gain: 0.0,
-            rank: 0.0,
-        };
-        self.extend(&empty, 0, STAY, stride, tally, &mut sites, |label| layers[0].push(label));
-
-        let mut layer = 0;
-        while layer < layers.len() {
+        let (mut best, mut best_node) = ((f64::NEG_INFINITY, 0.0), 0);
+        while let Some(layer) = sweep.layers.get_mut(sweep.next_layer).map(std::mem::take) {
             progress.check()?;
-            for label in rivals.survivors(std::mem::take(&mut layers[layer])) {
+            sweep.next_layer += 1;
+            for label in rivals.survivors(layer) {
                 iterations += 1;
-                tree.go_to(label.parent, tally);
-                let node = self.grow(&mut tree, label, stride, tally);
-                if (label.gain - 1e-12, best.1) > (best.0, label.spent)
-                    && self.course.cost_to_finish(label.stage.into(), label.site as Site) == 0.0
-                {
-                    best = (label.gain, label.spent, node);
+                let node = sweep.grow(label);
+                let may_end =
+                    self.course.cost_to_finish(label.stage.into(), label.site as Site) == 0.0;
+                // Equal gains differ by rounding, which must not favour the costlier walk.
+                if may_end && (label.gain - 1e-12, -label.spent) > best {
+                    (best, best_node) = ((label.gain, -label.spent), node);
                 }
-                for heading in 0..HOMEWARDS + u8::from(stride > 1) {
-                    self.extend(label, node, heading, stride, tally, &mut sites, |mut next| {
-                        next.rank += jitter * f64::from(rng.random::<f32>());
-                        let later = ((next.spent / layer_cost) as usize).max(layer + 1);
-                        if later >= layers.len() {
-                            layers.resize_with(later + 1, Vec::new);
-                        }
-                        layers[later].push(next);
-                    });
-                }
+                // Ties abound, and breaking them afresh makes each search find other walks.
+                let rank = JITTER_LEGS * self.rate * leg_cost * rng.random::<f64>();
+                sweep.extend(Label { parent: node, rank, ..*label });
             }
-            layer += 1;
         }
-        tree.go_to(0, tally);
-        Ok((tree.walk(best.2), iterations))
+        Ok((sweep.tree.walk(best_node), iterations))
     }
 
     /// The legs in a move and the rivals kept, such that the search takes about its iterations;
@@ -134,13 +89,18 @@ impl Beam<'_> {
         let to_goal = &self.course.goal().field;
         let slack = |site, cost| self.allowance - cost - to_goal[site];
         let reach = Field::outwards(self.ground, self.start, |site, cost| slack(site, cost) >= 0.0);
-        let layer_cost = LAYER_LEGS * self.ground.typical_leg_cost();
+        let layer_cost = self.layer_cost();
         let layers = |&site: &Site| 1.0 + slack(site, reach[site]) / layer_cost;
         let states: f64 = reach.reached().iter().map(layers).sum();
         // A stride thins out the columns, the rows and the layers alike.
         let stride = (states / self.iterations as f64).cbrt().ceil().max(1.0);
         let width = (self.iterations as f64 * stride.powi(3) / states) as usize;
         (stride as usize, width.clamp(1, MOST_WIDTH), reach.reached().len())
+    }
+
+    /// Where measuring is dear, a walk makes few moves for its cost, and wider layers serve.
+    fn layer_cost(&self) -> f64 {
+        LAYER_LEGS * self.ground.typical_leg_cost().max(self.ground.measure_cost() / 2.0)
     }
 
     /// The sites of a move, each with the stage there and the cost of the leg to it.
@@ -163,160 +123,88 @@ impl Beam<'_> {
         };
         std::iter::from_fn(next).take(if heading == STAY { 1 } else { stride })
     }
+}
 
-    /// Offers the move on `heading`, with and without measuring, as far as it can be afforded.
-    #[allow(clippy::too_many_arguments)]
-    #[inline(always)]
-    fn extend(
-        &self,
-        from: &Label,
-        node: u32,
-        heading: u8,
-        stride: usize,
-        tally: &mut Tally<'_>,
-        worthwhile: &mut Vec<Site>,
-        mut offer: impl FnMut(Label),
-    ) {
-        let mut to = Label { parent: node, heading, measures: false, ..*from };
-        let mut moved = false;
-        worthwhile.clear();
-        for (site, stage, cost) in self.legs(from.site as Site, from.stage.into(), heading, stride)
-        {
-            (to.site, to.stage, moved) = (site as u32, stage as u8, true);
-            to.spent += cost;
-            if tally.is_open(site) && !worthwhile.contains(&site) {
-                worthwhile.push(site);
+/// The state of one search.
+struct Sweep<'a> {
+    beam: &'a Beam<'a>,
+    /// The legs in a move. Long walks are searched in long moves, and refined later.
+    stride: usize,
+    layers_per_cost: f64,
+    layers: Vec<Vec<Label>>,
+    /// The first layer that still takes labels.
+    next_layer: usize,
+    tree: Tree<'a>,
+    open_sites: Vec<Site>,
+}
+
+impl Sweep<'_> {
+    /// Adds a label's move to the tree, and returns its last node.
+    fn grow(&mut self, label: &Label) -> u32 {
+        let (from, stage) = self.tree.go_to(label.parent);
+        let legs = self.beam.legs(from, stage, label.heading, self.stride);
+        legs.fold(label.parent, |_, (site, stage, _)| self.tree.push(site, stage, label.measures))
+    }
+
+    /// Offers every move from the tree's current node.
+    fn extend(&mut self, from: Label) {
+        if self.stride > 1 {
+            return (0..=HOMEWARDS).for_each(|heading| self.offer_move(Label { heading, ..from }));
+        }
+        // Most of the time goes here, so a single leg is spared the bookkeeping of a long move.
+        for heading in 0..HOMEWARDS {
+            if let Some((site, cost)) = self.beam.ground.leg_on(from.site as Site, heading.into()) {
+                let stage = self.beam.course.stage_at(from.stage.into(), site) as u8;
+                let to =
+                    Label { site: site as u32, stage, heading, spent: from.spent + cost, ..from };
+                let tally = &self.tree.tally;
+                self.offer(to, tally.is_open(site).into(), tally.marginal(site));
             }
         }
-        let slack = self.allowance
-            - to.spent
-            - self.course.cost_to_finish(to.stage.into(), to.site as Site);
-        if !moved || slack < 0.0 {
-            return;
+    }
+
+    /// Offers the move on the label's heading from its site.
+    fn offer_move(&mut self, mut label: Label) {
+        let legs =
+            self.beam.legs(label.site as Site, label.stage.into(), label.heading, self.stride);
+        let mut moved = false;
+        self.open_sites.clear();
+        for (site, stage, cost) in legs {
+            (label.site, label.stage, moved) = (site as u32, stage as u8, true);
+            label.spent += cost;
+            if self.tree.tally.is_open(site) && !self.open_sites.contains(&site) {
+                self.open_sites.push(site);
+            }
         }
-        let measuring = worthwhile.len() as f64 * self.ground.measure_cost();
-        if measuring > 0.0 {
-            offer(Label { rank: to.gain - self.rate * to.spent, ..to });
+        if moved {
+            let gain = self.tree.tally.gain_of(&self.open_sites);
+            self.offer(label, self.open_sites.len() as u32, gain);
+        }
+    }
+
+    /// Offers a move with and without its `measurements`, as far as each can be afforded.
+    #[inline(always)]
+    fn offer(&mut self, label: Label, measurements: u32, gain: f64) {
+        let Beam { ground, course, allowance, .. } = *self.beam;
+        let slack =
+            allowance - label.spent - course.cost_to_finish(label.stage.into(), label.site as Site);
+        let measuring = f64::from(measurements) * ground.measure_cost();
+        if measuring > 0.0 && slack >= 0.0 {
+            self.queue(Label { measures: false, ..label });
         }
         if measuring <= slack {
-            to.gain += if let [site] = worthwhile[..] {
-                tally.marginal(site)
-            } else {
-                tally.gain_of(worthwhile)
-            };
-            to.spent += measuring;
-            offer(Label { rank: to.gain - self.rate * to.spent, measures: true, ..to });
+            let (spent, gain) = (label.spent + measuring, label.gain + gain);
+            self.queue(Label { measures: true, spent, gain, ..label });
         }
     }
 
-    /// Adds a label's move to the tree, whose current node must be its parent.
-    fn grow(&self, tree: &mut Tree, label: &Label, stride: usize, tally: &mut Tally<'_>) -> u32 {
-        let Node { site: from, stage, .. } = tree.nodes[tree.current as usize];
-        for (site, stage, _) in self.legs(from as Site, stage.into(), label.heading, stride) {
-            let measured = label.measures && tally.add(site).is_some();
-            tree.nodes.push(Node {
-                parent: tree.current,
-                site: site as u32,
-                stage: stage as u8,
-                measured,
-            });
-            tree.current = tree.nodes.len() as u32 - 1;
+    #[inline(always)]
+    fn queue(&mut self, mut label: Label) {
+        label.rank += label.gain - self.beam.rate * label.spent;
+        let layer = ((label.spent * self.layers_per_cost) as u32 as usize).max(self.next_layer);
+        if layer >= self.layers.len() {
+            self.layers.resize_with(layer + 1, Vec::new);
         }
-        tree.current
+        self.layers[layer].push(label);
     }
-}
-
-impl Tree {
-    /// Changes the tally by the measurements in which two walks differ.
-    fn go_to(&mut self, node: u32, tally: &mut Tally<'_>) {
-        let (mut old, mut new) = (self.current, node);
-        // A parent comes before its children, so the later of the two is not their common ancestor.
-        while old != new {
-            let Node { parent, site, measured, .. } = self.nodes[old.max(new) as usize];
-            if old > new {
-                if measured {
-                    tally.remove(site as Site);
-                }
-                old = parent;
-            } else {
-                self.descent.extend(measured.then_some(site as Site));
-                new = parent;
-            }
-        }
-        tally.add_all(self.descent.drain(..));
-        self.current = node;
-    }
-
-    fn walk(&self, mut node: u32) -> Vec<Site> {
-        let mut walk = Vec::new();
-        while node != 0 {
-            walk.push(self.nodes[node as usize].site as Site);
-            node = self.nodes[node as usize].parent;
-        }
-        walk.reverse();
-        walk
-    }
-}
-
-/// Keeps the best few of a layer's labels in each block of the lattice, at each stage.
-struct Rivals {
-    width: usize,
-    sites: usize,
-    cols: usize,
-    stride: usize,
-    /// For each stage and block, the index of its contest in this layer, plus 1.
-    contest_of: Vec<u32>,
-    /// Each holds its labels in falling rank.
-    contests: Vec<(usize, Vec<Label>)>,
-}
-
-impl Rivals {
-    fn new(beam: &Beam<'_>, stride: usize, width: usize) -> Self {
-        let lattice = beam.ground.lattice();
-        let (sites, cols) = (lattice.sites(), lattice.shape().1);
-        let contest_of = vec![0; sites * beam.course.targets().len()];
-        Self { width, sites, cols, stride, contest_of, contests: Vec::new() }
-    }
-
-    fn survivors(&mut self, labels: Vec<Label>) -> impl Iterator<Item = &Label> {
-        let mut used = 0;
-        for label in labels {
-            let key = self.key(&label);
-            if self.contest_of[key] == 0 {
-                if used == self.contests.len() {
-                    self.contests.push(Default::default());
-                }
-                self.contests[used].0 = key;
-                self.contests[used].1.clear();
-                used += 1;
-                self.contest_of[key] = used as u32;
-            }
-            enter(&mut self.contests[self.contest_of[key] as usize - 1].1, label, self.width);
-        }
-        for (key, _) in &self.contests[..used] {
-            self.contest_of[*key] = 0;
-        }
-        self.contests[..used].iter().flat_map(|(_, labels)| labels)
-    }
-
-    fn key(&self, label: &Label) -> usize {
-        let mut site = label.site as usize;
-        if self.stride > 1 {
-            site = site / self.cols / self.stride * self.cols + site % self.cols / self.stride;
-        }
-        usize::from(label.stage) * self.sites + site
-    }
-}
-
-/// Walks of equal gain have almost surely measured alike, so only the better stays.
-fn enter(contest: &mut Vec<Label>, label: Label, width: usize) {
-    if contest.len() == width && contest[width - 1].rank >= label.rank {
-        return;
-    }
-    match contest.iter().position(|other| (other.gain - label.gain).abs() < 1e-9) {
-        Some(twin) if contest[twin].rank >= label.rank => return,
-        Some(twin) => drop(contest.remove(twin)),
-        None => contest.truncate(width - 1),
-    }
-    contest.insert(contest.partition_point(|other| other.rank >= label.rank), label);
 }

@@ -7,13 +7,13 @@
 
 use itertools::Itertools;
 
-use super::super::Task;
 use crate::Result;
 use crate::traverse::Site;
 use crate::traverse::gains::Tally;
+use crate::traverse::planner::Task;
 
 /// Changes of the prices.
-const ROUNDS: usize = 60;
+const ROUNDS: usize = 40;
 /// The most states for each leg of the budget; more, and ticks are made coarser.
 const STATES_PER_LEG: f64 = 2_000.0;
 /// Ticks to the cheapest leg, finest first. With 5, a diagonal loses only 1% in rounding.

@@ -1,0 +1,7 @@
+//! The planners against their rules, exhaustive search and the best known routes.
+
+mod optimality;
+mod rules;
+mod simulation;
+mod terrain;
+mod world;
