@@ -147,6 +147,9 @@ fn reads_csv_in_columns_or_rows() {
     ] {
         assert_eq!(read_csv(text).unwrap().spectra, expected, "{text}");
     }
+    assert_eq!(read_csv("nm,Opal,Remarks\n500,0.5,wet\n600,0.6,dry").unwrap().spectra.len(), 1);
+    assert_refused(read_csv("name,500,6OO?,700,800\nOpal,0.1,0.2,0.3,0.4"), "6OO?");
+    assert_refused(read_csv("name,800,900,\"1,000\"\nOpal,0.1,0.2,0.3"), "mixes nm and µm");
     assert_refused(read_csv("500,0.5\n600,0.6"), "add a header");
     assert_refused(read_csv("nm,Opal\n500,0.5\n600,bright"), "line 3");
 }

@@ -1,6 +1,6 @@
 //! The continuum of a spectrum: its upper convex hull.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 /// Divides a spectrum by its continuum, which leaves 1 outside absorptions and less within them.
 ///
@@ -15,49 +15,38 @@ pub fn remove_continuum(wavelengths_nm: &[f64], values: &[f32]) -> Vec<f32> {
     let known = points.positions(|(nm, value)| nm.is_finite() && value.is_finite());
     let order = known.sorted_by(|&a, &b| wavelengths_nm[a].total_cmp(&wavelengths_nm[b]));
     let (order, at_nm, mut sorted): (Vec<_>, Vec<_>, Vec<_>) =
-        order.map(|index| (index, wavelengths_nm[index] as f32, values[index])).multiunzip();
-    Hull::default().divide(&at_nm, &mut sorted);
+        order.map(|index| (index, wavelengths_nm[index] as f32, [values[index]])).multiunzip();
+    divide_by_hull(&at_nm, &mut sorted);
     let mut removed = vec![f32::NAN; values.len()];
-    for (index, value) in order.into_iter().zip(sorted) {
+    for (index, [value]) in order.into_iter().zip(sorted) {
         removed[index] = value;
     }
     removed
 }
 
-/// Memory for finding one hull after another.
-#[derive(Default)]
-pub(super) struct Hull {
-    corners: Vec<Corner>,
-}
-
-#[derive(Clone, Copy)]
-struct Corner {
-    index: usize,
-    nm: f32,
-    value: f32,
-}
-
-impl Hull {
-    /// Divides `values` at rising wavelengths by their hull; NaN where that is not above zero.
-    pub fn divide(&mut self, at_nm: &[f32], values: &mut [f32]) {
-        self.corners.clear();
-        for (index, (&nm, &value)) in at_nm.iter().zip(&*values).enumerate() {
-            while let [.., a, b] = self.corners[..]
-                && (b.value - a.value) * (nm - a.nm) <= (value - a.value) * (b.nm - a.nm)
-            {
-                self.corners.pop();
-            }
-            self.corners.push(Corner { index, nm, value });
-        }
-        let over = |value: f32, hull: f32| if hull > 0.0 { value / hull } else { f32::NAN };
-        for (a, b) in self.corners.iter().tuple_windows() {
-            let slope = if b.nm > a.nm { (b.value - a.value) / (b.nm - a.nm) } else { 0.0 };
-            for (value, nm) in values[a.index..b.index].iter_mut().zip(&at_nm[a.index..]) {
-                *value = over(*value, a.value + slope * (nm - a.nm));
+/// Divides `N` spectra at rising wavelengths by their hulls; NaN where a hull is not above zero.
+///
+/// From each point the hull heads for the later one that it sees highest. That takes quadratic
+/// time, but has no branch to mispredict, so that many spectra go side by side in SIMD lanes.
+#[inline(always)]
+pub(super) fn divide_by_hull<const N: usize>(at_nm: &[f32], values: &mut [[f32; N]]) {
+    // Two spectrometers may share a wavelength.
+    const LEAST_STEP_NM: f32 = 1e-3;
+    let Some(mut hull) = values.first().copied() else { return };
+    for (index, nm) in at_nm.iter().enumerate() {
+        let step_to = |later_nm: &f32| (later_nm - nm).max(LEAST_STEP_NM);
+        let mut steepest = [f32::NEG_INFINITY; N];
+        for (later_nm, later) in izip!(&at_nm[index + 1..], &values[index + 1..]) {
+            let per_nm = step_to(later_nm).recip();
+            for lane in 0..N {
+                let slope = (later[lane] - hull[lane]) * per_nm;
+                steepest[lane] = if steepest[lane] > slope { steepest[lane] } else { slope };
             }
         }
-        if let Some(last) = values.last_mut() {
-            *last = over(*last, *last);
+        let step_nm = at_nm.get(index + 1).map_or(0.0, step_to);
+        for (value, hull, slope) in izip!(&mut values[index], &mut hull, steepest) {
+            *value /= if *hull > 0.0 { *hull } else { f32::NAN };
+            *hull += slope * step_nm;
         }
     }
 }

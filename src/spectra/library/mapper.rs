@@ -35,8 +35,8 @@ pub(super) struct Specimen {
 const ROWS_AT_ONCE: usize = 256;
 /// Values that a thread reads at a time: few enough to be still in its cache when they are used.
 const STRIP_VALUES: usize = 1 << 17;
-/// Pixels that are fitted by one matrix product.
-const BATCH: usize = 128;
+/// Pixels that are fitted side by side: as many as stay in the SIMD registers.
+const BATCH: usize = 64;
 
 impl Mapper {
     /// Prepares to find `minerals` in the scene that `background` describes.
@@ -99,6 +99,7 @@ impl Mapper {
     /// The index of the mineral in a spectrum with all of the scene's bands. Fill, vegetation,
     /// shadow and poor fits have none.
     pub fn classify(&self, spectrum: &[f32]) -> Option<usize> {
+        // As a batch of one it rounds as the map does, and so settles near ties the same way.
         let mut label = [0];
         self.label(&self.select(spectrum)?, &mut label, &mut Scratch::default());
         usize::from(label[0]).checked_sub(1)
@@ -136,12 +137,11 @@ impl Mapper {
     }
 
     /// Labels up to a batch of pixels.
-    fn label(&self, pixels: &[f32], labels: &mut [Label], scratch: &mut Scratch) {
+    fn label(&self, pixels: &[f32], labels: &mut [Label], scratch: &mut Scratch<BATCH>) {
         let pixels = pixels.chunks(self.bands.len());
         let (mut best_fits, mut best) = ([self.least_fit; BATCH], [0; BATCH]);
         for window in &self.windows {
-            let fits = window.fit_all(pixels.clone(), scratch).chunks(labels.len());
-            for (fits, &id) in fits.zip(&window.ids) {
+            for (fits, &id) in izip!(window.fit_all(pixels.clone(), scratch), &window.ids) {
                 let label = self.specimens[id].mineral as u32 + 1;
                 // Fill has made its fits NaN, so nothing wins it.
                 for (best_fit, best, &fit) in izip!(&mut best_fits, &mut best, fits) {

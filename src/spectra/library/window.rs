@@ -1,9 +1,9 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 use itertools::{Itertools, izip};
-use ndarray::{Array1, ArrayViewMut1};
+use ndarray::Array1;
 
-use super::continuum::Hull;
+use super::continuum::divide_by_hull;
 use super::settings::UsableBand;
 use super::{Method, Settings, ranges};
 use crate::{Error, Result};
@@ -23,17 +23,16 @@ pub(super) struct Window {
     /// What a pixel is multiplied by: the inverse of the bland spectrum, or 1.
     gains: Vec<f32>,
     /// Orthonormal level and slope. Noise lifts a hull and tilts it, so features are rid of both.
-    trends: [Array1<f32>; 2],
+    trends: [Vec<f32>; 2],
     /// The references' shapes, one after another.
     shapes: Vec<f32>,
 }
 
-/// The memory that one thread needs to fit pixels.
+/// The memory that one thread needs to fit `N` pixels at once.
 #[derive(Default)]
-pub(super) struct Scratch {
-    hull: Hull,
-    shapes: Vec<f32>,
-    fits: Vec<f32>,
+pub(super) struct Scratch<const N: usize> {
+    shapes: Vec<[f32; N]>,
+    fits: Vec<[f32; N]>,
 }
 
 impl Window {
@@ -54,7 +53,8 @@ impl Window {
         Ok(Self {
             range_nm,
             gains: bands.iter().map(gain).collect(),
-            trends: [Array1::ones(count), slope].map(|trend| &trend / trend.dot(&trend).sqrt()),
+            trends: [Array1::ones(count), slope]
+                .map(|trend| (&trend / trend.dot(&trend).sqrt()).to_vec()),
             method: settings.method,
             bands,
             at_nm,
@@ -66,7 +66,7 @@ impl Window {
     /// Adds a reference in all the scene's bands, unless it is featureless or covers too few.
     pub fn add(&mut self, id: usize, resampled: &[f32]) -> bool {
         let Some(mut shape) = self.bridged(resampled) else { return false };
-        self.shape(&mut shape, &mut Hull::default());
+        self.shape(shape.as_chunks_mut::<1>().0);
         let usable = !shape[0].is_nan();
         if usable {
             self.ids.push(id);
@@ -77,32 +77,35 @@ impl Window {
 
     /// The id and fit of each reference, for one pixel.
     pub fn fits(&self, pixel: &[f32]) -> impl Iterator<Item = (usize, f32)> {
-        let mut scratch = Scratch::default();
+        let mut scratch = Scratch::<1>::default();
         if self.bands.iter().all(|&band| band < pixel.len()) {
             self.fit_all([pixel], &mut scratch);
         }
-        self.ids.iter().copied().zip(scratch.fits)
+        self.ids.iter().copied().zip(scratch.fits.into_flattened())
     }
 
-    /// For one reference after another, its fit to each pixel; NaN for fill.
-    pub fn fit_all<'p, 's>(
+    /// For each reference, its fit to each of up to `N` pixels; NaN for fill.
+    pub fn fit_all<'p, 's, const N: usize>(
         &self,
         pixels: impl IntoIterator<Item = &'p [f32]>,
-        Scratch { hull, shapes, fits }: &'s mut Scratch,
-    ) -> &'s [f32] {
-        shapes.clear();
-        for pixel in pixels {
-            let start = shapes.len();
-            shapes.extend(izip!(&self.bands, &self.gains).map(|(&band, gain)| pixel[band] * gain));
-            self.shape(&mut shapes[start..], hull);
-        }
+        Scratch { shapes, fits }: &'s mut Scratch<N>,
+    ) -> &'s [[f32; N]] {
         let (bands, references) = (self.bands.len(), self.ids.len());
-        let pixels = shapes.len() / bands;
-        fits.resize(pixels * references, 0.0);
+        shapes.resize(bands, [0.0; N]);
+        fits.resize(references, [0.0; N]);
+        for (lane, pixel) in (0..N).zip(pixels) {
+            for (values, &band, gain) in izip!(&mut *shapes, &self.bands, &self.gains) {
+                values[lane] = pixel[band] * gain;
+            }
+        }
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || self.shape(shapes),
+        );
         matmul(
-            MatMut::from_column_major_slice_mut(fits, pixels, references),
+            MatMut::from_column_major_slice_mut(fits.as_flattened_mut(), N, references),
             Accum::Replace,
-            MatRef::from_row_major_slice(shapes, pixels, bands),
+            MatRef::from_column_major_slice(shapes.as_flattened(), N, bands),
             MatRef::from_column_major_slice(&self.shapes, bands, references),
             1.0,
             Par::Seq,
@@ -110,23 +113,34 @@ impl Window {
         fits
     }
 
-    /// Leaves NaN throughout if there is fill, or nothing to match.
-    fn shape(&self, values: &mut [f32], hull: &mut Hull) {
+    /// Shapes `N` spectra side by side. One with fill, or with nothing to match, becomes all NaN.
+    #[inline(always)]
+    fn shape<const N: usize>(&self, values: &mut [[f32; N]]) {
         // Features this shallow are rounding errors.
         const LEAST_FEATURE: f32 = 1e-4;
         let mut least_length = 0.0;
         if self.method == Method::FeatureFit {
-            hull.divide(&self.at_nm, values);
-            let mut values = ArrayViewMut1::from(&mut *values);
+            divide_by_hull(&self.at_nm, values);
             for trend in &self.trends {
-                let along = values.dot(trend);
-                values.scaled_add(-along, trend);
+                let mut along = [0.0; N];
+                for (values, trend) in izip!(&*values, trend) {
+                    izip!(&mut along, values).for_each(|(sum, value)| *sum += value * trend);
+                }
+                for (values, trend) in izip!(&mut *values, trend) {
+                    izip!(values, &along).for_each(|(value, along)| *value -= along * trend);
+                }
             }
             least_length = LEAST_FEATURE;
         }
-        let mut values = ArrayViewMut1::from(values);
-        let length = values.dot(&values).sqrt();
-        values *= if length > least_length { length.recip() } else { f32::NAN };
+        let mut squares = [0.0; N];
+        for values in &*values {
+            izip!(&mut squares, values).for_each(|(sum, value)| *sum += value * value);
+        }
+        let lengths = squares.map(f32::sqrt);
+        let scales = lengths.map(|l| if l > least_length { l.recip() } else { f32::NAN });
+        for values in values {
+            izip!(values, &scales).for_each(|(value, scale)| *value *= scale);
+        }
     }
 
     /// A reference's values in these bands, with a few missing ones filled from those beside them.

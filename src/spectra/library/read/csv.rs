@@ -27,7 +27,7 @@ fn in_columns(table: &Records, axis: usize, path: &Path) -> Result<Vec<Spectrum>
     let stated = table.rows.iter().map(|row| table.number(row, axis)).try_collect()?;
     let wavelengths_nm = wavelengths_nm(stated, &table.columns[axis], path)?;
     let columns = table.columns.iter().enumerate().filter(|&(column, name)| {
-        column != axis && !name.is_empty() && !is_auxiliary(name) && !is_counter(name)
+        column != axis && !name.is_empty() && !is_auxiliary(name) && holds_values(table, column)
     });
     let spectra = columns.map(|(column, name)| {
         let values: Vec<_> =
@@ -43,6 +43,12 @@ fn in_rows(table: &Records, path: &Path) -> Result<Vec<Spectrum>> {
         numbered.filter_map(|(column, name)| Some((column, number_in(name)?))).unzip();
     let wavelengths_nm = wavelengths_nm(stated, &table.columns[0], path)?;
     let others = (0..table.columns.len()).filter(|column| !columns.contains(column)).collect_vec();
+    if let Some(&stray) = others.iter().find(|&&column| column > 0 && holds_values(table, column)) {
+        let name = &table.columns[stray];
+        let cause =
+            format!("column \"{name}\" holds numbers; head it with a wavelength or remove it");
+        return Err(Error::file(path, cause));
+    }
     let spectra = table.rows.iter().map(|row| {
         let mut texts = others.iter().map(|&column| &row.cells[column]);
         let name = texts.find(|cell| !cell.is_empty() && number_in(cell).is_none());
@@ -66,9 +72,12 @@ fn wavelengths_nm(stated: Vec<f64>, label: &str, path: &Path) -> Result<Vec<f64>
     if let Some(wrong) = stated.iter().find(|value| **value <= 0.0) {
         return Err(Error::file(path, format!("{wrong} is not a wavelength")));
     }
+    let micrometres = stated.iter().any(|value| *value < 100.0);
     let to_nm: fn(f64) -> f64 = if label.to_lowercase().contains("wavenumber") {
         |per_cm| 1e7 / per_cm
-    } else if stated.iter().any(|value| *value < 100.0) {
+    } else if micrometres && stated.iter().any(|value| *value > 300.0) {
+        return Err(Error::file(path, "mixes nm and µm; use one, without thousands separators"));
+    } else if micrometres {
         |micrometres| micrometres * 1e3
     } else {
         |nm| nm
@@ -79,7 +88,7 @@ fn wavelengths_nm(stated: Vec<f64>, label: &str, path: &Path) -> Result<Vec<f64>
 /// The number in a heading such as `2200`, `2,2` or `2200 nm`.
 fn number_in(heading: &str) -> Option<f64> {
     let digits = heading.trim_end_matches(|c: char| c.is_alphabetic() || c.is_whitespace());
-    digits.replace(',', ".").parse().ok()
+    digits.replace(',', ".").replace(char::is_whitespace, "").parse().ok()
 }
 
 fn names_wavelengths(heading: &str) -> bool {
@@ -101,6 +110,9 @@ fn names_wavelengths(heading: &str) -> bool {
     heading.split(|c: char| !c.is_alphabetic()).next().is_some_and(|word| WORDS.contains(&word))
 }
 
-fn is_counter(heading: &str) -> bool {
-    ["band", "channel", "index", "id", "#"].contains(&heading.to_lowercase().as_str())
+/// Whether a column has numbers, and is neither remarks nor a count of the rows.
+fn holds_values(table: &Records, column: usize) -> bool {
+    let heading = table.columns[column].to_lowercase();
+    !["band", "channel", "index", "id", "#"].contains(&heading.as_str())
+        && table.rows.iter().any(|row| number_in(&row.cells[column]).is_some())
 }
