@@ -1,1 +1,77 @@
-//! Outlines, in and out of vector files.
+//! Regions in and out of GeoJSON, Shapefile and GeoPackage. `docs/regions.md` gives the rules.
+
+mod attributes;
+mod fill;
+mod open;
+mod placement;
+mod read;
+mod trace;
+mod write;
+
+use std::path::Path;
+
+pub use read::read;
+pub use write::write;
+
+use super::format::{Fault, extension};
+use crate::raster::{Label, Labels, Rgb};
+
+/// Regions on a scene's grid, with what a vector file says about them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outlines {
+    /// Each pixel's region id.
+    pub labels: Labels,
+    /// In the order of the file.
+    pub regions: Vec<Outline>,
+}
+
+/// The attributes of one region.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outline {
+    /// Its label.
+    pub id: Label,
+    /// The `name` attribute.
+    pub name: Option<String>,
+    /// The `colour` attribute.
+    pub colour: Option<Rgb>,
+    /// Its other attributes that are numbers, in the order of the file's columns.
+    pub numbers: Vec<(String, f64)>,
+}
+
+/// Whether a file is named like one that [`read`] and [`write()`] take.
+pub fn is_vector(path: impl AsRef<Path>) -> bool {
+    Format::of(path.as_ref()).is_ok()
+}
+
+/// Corners in order, of which the last repeats the first.
+type Ring = Vec<[f64; 2]>;
+
+/// An outer ring and its holes.
+type Polygon = Vec<Ring>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    GeoJson,
+    Shapefile,
+    GeoPackage,
+}
+
+impl Format {
+    fn of(path: &Path) -> Result<Self, Fault> {
+        match extension(path).as_str() {
+            "geojson" => Ok(Self::GeoJson),
+            "shp" => Ok(Self::Shapefile),
+            "gpkg" => Ok(Self::GeoPackage),
+            _ => Err("expected a name that ends in .geojson, .shp or .gpkg".into()),
+        }
+    }
+
+    /// GDAL's name for it.
+    fn driver(self) -> &'static str {
+        match self {
+            Self::GeoJson => "GeoJSON",
+            Self::Shapefile => "ESRI Shapefile",
+            Self::GeoPackage => "GPKG",
+        }
+    }
+}
