@@ -18,8 +18,8 @@ pub(super) use fault::Fault;
 pub(super) use generic::CLASS_NAME_KEY;
 pub(super) use locate::extension;
 
-use super::Band;
 use super::fill::Encoding;
+use super::{Band, point_cloud};
 use crate::geo::{Grid, PixelRect, prepare_gdal};
 use crate::raster::Rgb;
 use locate::Located;
@@ -55,7 +55,11 @@ pub(super) trait Source: Send + Sync {
 /// Opens the raster that `path` is any part of.
 pub(super) fn open(path: &Path) -> Result<Raster, Fault> {
     prepare_gdal();
-    match locate::locate(&local::require(path)?)? {
+    let path = local::require(path)?;
+    if point_cloud::is_named(&path) {
+        return point_cloud::open(&path);
+    }
+    match locate::locate(&path)? {
         Located::Envi { header, data } => envi::open(header, data),
         Located::NetCdf(path) => emit::open(&path)?.map_or_else(|| generic::open(&path), Ok),
         Located::Other(path) => generic::open(&path),
