@@ -1,5 +1,6 @@
 //! Tiles, models, scores and walks.
 
+mod experiment;
 mod exploring;
 mod models;
 mod point_clouds;
