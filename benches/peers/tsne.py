@@ -1,7 +1,7 @@
 """Outcrop's t-SNE beside openTSNE, on the same simulated points and the same threads.
 
 pip install openTSNE
-python benches/peers/tsne.py [--binary BENCH] [COUNT ...]
+[OMP_NUM_THREADS=N] python benches/peers/tsne.py [--binary BENCH] [COUNT ...]
 """
 
 import argparse
@@ -9,6 +9,7 @@ import os
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from sklearn.neighbors import NearestNeighbors  # type: ignore[import-untyped]
 Points = NDArray[np.float32]
 
 DIMENSIONS = 64
-THREADS = os.cpu_count() or 1
+THREADS = int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
 
 
 def simulated(count: int) -> Points:
@@ -64,6 +65,11 @@ def recall(points: Points, positions: Points) -> float:
     return float((true[:, :, None] == mapped[:, None, :]).any(axis=2).mean())
 
 
+def cpu_seconds() -> float:
+    """Of this process and its finished children."""
+    return sum(os.times()[:4])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("counts", nargs="*", type=int, default=[3_000, 30_000])
@@ -72,15 +78,20 @@ def main() -> None:
     cargo = ["cargo", "bench", "--quiet", "--bench", "tsne", "--"]
     command = [options.binary] if options.binary else cargo
 
+    runs: dict[str, Callable[[Points], tuple[float, Points]]] = {
+        "Outcrop": lambda points: run_outcrop(points, command),
+        "openTSNE": run_peer,
+    }
     print(f"openTSNE {openTSNE.__version__}, {THREADS} threads")
     for count in options.counts:
         points = simulated(count)
-        runs = {"Outcrop": run_outcrop(points, command), "openTSNE": run_peer(points)}
-        for name, (seconds, positions) in runs.items():
+        for name, run in runs.items():
+            cpu_before = cpu_seconds()
+            seconds, positions = run(points)
+            cpu = cpu_seconds() - cpu_before
+            times = f"{seconds:7.2f} s, CPU {cpu:7.2f} s"
             kept = recall(points, positions)
-            print(
-                f"{count:>7} {name:<9}{seconds:7.2f} s  recall {kept:.3f}", flush=True
-            )
+            print(f"{count:>7} {name:<9}{times}, recall {kept:.3f}", flush=True)
 
 
 if __name__ == "__main__":
