@@ -3,7 +3,10 @@
 use std::f32::consts::SQRT_2;
 
 use fastnoise_lite::{FastNoiseLite, FractalType};
-use ndarray::{Array2, ArrayViewMut1, Zip};
+use itertools::iproduct;
+use ndarray::{Array2, ArrayView2, ArrayViewMut1, Zip, s};
+
+use crate::geo::PixelRect;
 
 /// A value for each row and column.
 pub(super) type Field = Array2<f32>;
@@ -19,6 +22,30 @@ pub(super) fn tabulate<T: Send>(shape: Cell, value: impl Fn(Cell) -> T + Sync) -
 /// The cell as `[x, y]`.
 pub(super) fn place((row, col): Cell) -> [f32; 2] {
     [col as f32, row as f32]
+}
+
+/// The part of a field that lies in `window`.
+pub(super) fn within<T>(field: &Array2<T>, window: PixelRect) -> ArrayView2<'_, T> {
+    let (top, left, (rows, cols)) = (window.row as usize, window.col as usize, window.shape_at(1));
+    field.slice(s![top..top + rows, left..left + cols])
+}
+
+/// The cells of a grid within `radius` of a place, each with its distance as a share of that.
+pub(super) fn disc(
+    (rows, cols): Cell,
+    centre: [f32; 2],
+    radius: f32,
+) -> impl Iterator<Item = (Cell, f32)> {
+    let reach =
+        |at: f32, size: usize| (at - radius) as usize..((at + radius + 1.0) as usize).min(size);
+    let square = iproduct!(reach(centre[1], rows), reach(centre[0], cols));
+    square
+        .map(move |cell| (cell, distance(place(cell), centre) / radius))
+        .filter(|(_, out)| *out < 1.0)
+}
+
+pub(super) fn distance(a: [f32; 2], b: [f32; 2]) -> f32 {
+    (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
 /// The eight cells around one, with their distances. Those beyond an edge are no valid index.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use ndarray::{Array2, Array3, Zip};
 
 use super::field::{Field, Noise, blurred, mix, neighbours, place, tabulate};
-use super::recipe::{Capsule, Ground, Recipe, Unit};
+use super::recipe::{Capsule, District, Ground, Unit};
 use super::terrain::Terrain;
 use crate::Result;
 use crate::raster::{Label, Labels};
@@ -14,7 +14,7 @@ use crate::raster::{Label, Labels};
 const LEAST_AREA_PIXELS: u64 = 500;
 
 /// The unit of every pixel, numbered from 1 in the recipe's order.
-pub(super) fn map_units(recipe: &Recipe, terrain: &Terrain) -> Result<Array2<Label>> {
+pub(super) fn map_units(recipe: &District, terrain: &Terrain) -> Result<Array2<Label>> {
     let mut units = generalised(&raw_units(recipe, terrain), recipe.units.len());
     let areas = Labels::from_array(units.view()).connected_areas()?;
     let sizes = areas.counts(areas.bounds());
@@ -23,12 +23,12 @@ pub(super) fn map_units(recipe: &Recipe, terrain: &Terrain) -> Result<Array2<Lab
     Ok(units)
 }
 
-fn raw_units(recipe: &Recipe, terrain: &Terrain) -> Array2<Label> {
-    let (rows, cols) = recipe.shape();
+fn raw_units(recipe: &District, terrain: &Terrain) -> Array2<Label> {
+    let (rows, cols) = recipe.frame.shape();
     let places = Array3::from_shape_fn((2, rows, cols), |(axis, row, col)| place((row, col))[axis]);
-    let sources = terrain.drainage.upstream_means(places, &(&terrain.bedrock + 0.01));
-    let contacts = Noise::new(recipe.seed, "contacts", 90.0);
-    tabulate(recipe.shape(), |cell @ (row, col)| {
+    let sources = terrain.upstream_means(places, &(&terrain.bedrock + 0.01));
+    let contacts = Noise::new(recipe.frame.seed, "contacts", 90.0);
+    tabulate(recipe.frame.shape(), |cell @ (row, col)| {
         let best = |ground, place| best_unit(&recipe.units, ground, place);
         if terrain.bedrock[cell] > 0.5 {
             return best(Ground::Bedrock, contacts.warp(place(cell), 16.0)).0;

@@ -34,15 +34,24 @@ impl Sample {
 
 fn mission(files: &SampleFiles, progress: &Progress) -> Result<Mission> {
     let mut mission = Mission::of_scene(&files.image)?;
-    mission.import(Import::Units, &files.units, progress)?;
-    mission.import(Import::Minerals, &files.minerals, progress)?;
+    let maps = [
+        (Import::Regions, &files.regions),
+        (Import::Units, &files.units),
+        (Import::Minerals, &files.minerals),
+    ];
+    for (kind, path) in maps {
+        if let Some(path) = path {
+            mission.import(kind, path, progress)?;
+        }
+    }
     mission.import(Import::Elevation, &files.elevation, progress)?;
     mission.apply(RouteEdit::Spacing(Some(files.spacing_m)))?;
     mission.apply(RouteEdit::Start(files.start))?;
     mission.apply(RouteEdit::Goal(Goal::At(files.goal)))?;
 
-    let units = ClassMap::read(&files.units, &mission.grid, progress)?;
-    let minerals = ClassMap::read(&files.minerals, &mission.grid, progress)?;
+    let (Some(units), Some(minerals)) = (&files.units, &files.minerals) else { return Ok(mission) };
+    let units = ClassMap::read(units, &mission.grid, progress)?;
+    let minerals = ClassMap::read(minerals, &mission.grid, progress)?;
     let split =
         Split::draw(&minerals.labels, &mission.regions.map, mission.study_area, |_| false, 0);
     let shares = unit_minerals(

@@ -4,43 +4,51 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::basin::Basin;
+use super::crater::Crater;
+use super::frame::Frame;
+use super::survey::Survey;
 use crate::raster::Rgb;
 
 /// All that a simulated scene is grown from. Places are in pixels, as `[x, y]` from the top left.
 #[derive(Debug, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(super) enum Recipe {
+    District(District),
+    Survey(Survey),
+}
+
+/// Kilometres of geology under an imaging spectrometer.
+#[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Recipe {
-    pub seed: u16,
-    pub width: u32,
-    pub height: u32,
-    pub pixel_size_m: f32,
-    pub epsg: u32,
-    pub top_left_m: [f64; 2],
-    pub spacing_m: f64,
-    pub start: [u32; 2],
-    pub goal: [u32; 2],
+pub(super) struct District {
+    pub frame: Frame,
+    /// Without them, the units are handed over as mere regions, and the minerals as a library.
+    pub reference_maps: bool,
+    pub spectrometer: Spectrometer,
     pub landforms: Landforms,
     pub covers: Covers,
     pub minerals: Vec<Mineral>,
     pub units: Vec<Unit>,
 }
 
-impl Recipe {
-    /// Rows and columns.
-    pub fn shape(&self) -> (usize, usize) {
-        (self.height as usize, self.width as usize)
-    }
-}
-
-/// A closed basin between mountain ranges.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Landforms {
-    pub playa_elevation_m: f32,
-    pub playa: Capsule,
-    pub valley: Capsule,
-    pub ranges: Vec<Capsule>,
-    pub scarps: Vec<Capsule>,
+pub(super) struct Spectrometer {
+    pub bands: usize,
+    pub first_nm: f32,
+    pub step_nm: f32,
+    /// The deviation of reflectance where the air is clear.
+    pub noise: f32,
+    /// Little light gets through these bands of the air, so they are noisy.
+    pub air: Vec<Absorption>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(super) enum Landforms {
+    Basin(Basin),
+    Crater(Crater),
 }
 
 /// What hides the minerals.
@@ -49,7 +57,7 @@ pub(super) struct Landforms {
 pub(super) struct Covers {
     pub varnish: Material,
     pub dust: Material,
-    pub scrub: Material,
+    pub scrub: Option<Material>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -109,7 +117,7 @@ pub(super) enum Ground {
     Bedrock,
     /// Below the ranges, drawn out along the streams.
     Fan,
-    /// On top of the fans, and only within its outcrops.
+    /// On top of the fans or in a crater, and only within its outcrops.
     Basin,
 }
 

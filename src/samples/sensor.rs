@@ -3,13 +3,15 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
 
-use super::field::{Cell, mix};
-use super::recipe::{Absorption, Recipe};
+use super::field::mix;
+use super::frame::Frame;
+use super::recipe::{District, Spectrometer};
+use super::sun::sunlight;
 use super::surface::Surface;
 use super::terrain::Terrain;
 use crate::geo::PixelRect;
 
-/// An airborne imaging spectrometer with the range and the number of bands of AVIRIS.
+/// An imaging spectrometer that looks straight down.
 pub(super) struct Sensor {
     pub wavelengths_nm: Array1<f32>,
     /// Material × band.
@@ -17,32 +19,25 @@ pub(super) struct Sensor {
     /// The deviation of each band's noise.
     noise: Array1<f32>,
     seed: u16,
+    pixel_size_m: f32,
 }
 
-const CLEAR_AIR_NOISE: f32 = 0.003;
-
-/// Little light gets through these bands of the air, so they are noisy.
-const WATER_VAPOUR: [Absorption; 3] = [
-    Absorption { centre_nm: 1380.0, width_nm: 70.0, depth: 1.2 },
-    Absorption { centre_nm: 1875.0, width_nm: 100.0, depth: 1.4 },
-    Absorption { centre_nm: 2550.0, width_nm: 180.0, depth: 1.4 },
-];
-
-/// A unit vector to the right, downwards and up: a summer afternoon's sun, a little north of west.
-const TO_SUN: [f32; 3] = [-0.74, -0.27, 0.616];
+/// The share of the light on level ground that comes from the sky.
+const SKYLIGHT: f32 = 0.15;
 
 impl Sensor {
-    pub fn new(recipe: &Recipe) -> Self {
-        let wavelengths_nm = Array1::from_shape_fn(224, |band| 380.0 + 9.5 * band as f32);
+    pub fn new(recipe: &District) -> Self {
+        let Spectrometer { bands, first_nm, step_nm, noise, ref air } = recipe.spectrometer;
+        let wavelengths_nm = Array1::from_shape_fn(bands, |band| first_nm + step_nm * band as f32);
         let materials = Surface::materials(recipe);
         let reflectances =
             Array2::from_shape_fn((materials.len(), wavelengths_nm.len()), |(material, band)| {
                 materials[material].reflectance(wavelengths_nm[band])
             });
-        let noise = wavelengths_nm.mapv(|at_nm| {
-            CLEAR_AIR_NOISE * WATER_VAPOUR.iter().map(|band| band.at(at_nm)).sum::<f32>().exp()
-        });
-        Self { wavelengths_nm, reflectances, noise, seed: recipe.seed }
+        let noise = wavelengths_nm
+            .mapv(|at_nm| noise * air.iter().map(|band| band.at(at_nm)).sum::<f32>().exp());
+        let Frame { seed, pixel_size_m, .. } = recipe.frame;
+        Self { wavelengths_nm, reflectances, noise, seed, pixel_size_m }
     }
 
     /// Apparent reflectance, as row × column × band. A pixel is the same in any window.
@@ -51,7 +46,7 @@ impl Sensor {
         let mut cube = Array3::zeros((rows, cols, self.wavelengths_nm.len()));
         Zip::indexed(cube.rows_mut()).par_for_each(|(row, col), mut spectrum| {
             let cell @ (row, col) = (window.row as usize + row, window.col as usize + col);
-            let light = illumination(terrain, cell);
+            let light = mix(sunlight(&terrain.heights_m, self.pixel_size_m, cell), 1.0, SKYLIGHT);
             for (share, material) in surface.shares(cell).iter().zip(self.reflectances.rows()) {
                 spectrum.scaled_add(light * share, &material);
             }
@@ -63,12 +58,4 @@ impl Sensor {
         });
         cube
     }
-}
-
-/// The light on a slope, as a share of that on level ground.
-fn illumination(terrain: &Terrain, cell: Cell) -> f32 {
-    const SKYLIGHT: f32 = 0.15;
-    let ([dx, dy], [sun_x, sun_y, sun_z]) = (terrain.gradient(cell), TO_SUN);
-    let facing = (sun_z - dx * sun_x - dy * sun_y) / (1.0 + dx * dx + dy * dy).sqrt();
-    mix(facing.max(0.0) / sun_z, 1.0, SKYLIGHT)
 }

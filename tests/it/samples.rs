@@ -3,28 +3,69 @@ use std::path::Path;
 use itertools::Itertools;
 use ndarray::{Array1, Axis, Zip, s};
 use outcrop::Error;
+use outcrop::geo::{Pixel, Ruler};
 use outcrop::raster::Labels;
 use outcrop::samples::{Sample, SampleFiles};
-use outcrop::scene::{ClassMap, Image};
+use outcrop::scene::{ClassMap, Image, Terrain};
+use outcrop::spectra::library::{Background, Library, Mapper, Settings};
+use outcrop::table::Table;
+use outcrop::traverse::{Ground, Lattice, Problem, Request, Resource, Rover, Survey};
 use outcrop::work::Progress;
 
 use crate::spectra::{pixels, train};
-use crate::support::assert_near;
+use crate::support::{assert_near, read_json};
 
-fn write_hydrothermal(folder: &Path) -> SampleFiles {
-    Sample::named("hydrothermal").unwrap().write_scene(folder, &Progress::default()).unwrap()
+/// Writes a sample, and checks what holds for all of them.
+fn write(name: &str, folder: &Path) -> SampleFiles {
+    let write = |part| {
+        Sample::named(name).unwrap().write_scene(&folder.join(part), &Progress::default()).unwrap()
+    };
+    let contents = |files: SampleFiles| {
+        let optional = [files.units, files.minerals, files.regions, files.library];
+        let paths = optional.into_iter().flatten().chain([files.image, files.elevation]);
+        paths.map(|path| std::fs::read(path).unwrap()).collect_vec()
+    };
+    let files = write("first");
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let again = pool.install(|| write("again"));
+    assert!(contents(files.clone()) == contents(again), "the files differ from run to run");
+    check_route(&files);
+    files
+}
+
+fn check_route(files: &SampleFiles) {
+    let grid = Image::open(&files.image).unwrap().grid().clone();
+    let (ruler, terrain) =
+        (Ruler::new(&grid).unwrap(), Terrain::open(&files.elevation, &grid).unwrap());
+    let step =
+        Lattice::step_for(grid.bounds(), Some(files.spacing_m), ruler.pixel_size_m([0.0; 2]));
+    let lattice = Lattice::new(grid.bounds(), files.start, step).unwrap();
+    assert!(lattice.is_site(files.goal));
+    let survey = Survey {
+        distance_m: &|from, to| ruler.distance_m(from, to),
+        forbidden: &Labels::new(0, 0),
+        profile: Some(&|from, to| terrain.profile(from, to)),
+    };
+    let rover = Rover { max_slope_deg: 25.0, ..Rover::default() };
+    let ground =
+        Ground::new(&lattice, survey, rover, Resource::Distance, &Progress::default()).unwrap();
+    Problem::new(&ground, &Request::between(files.start, files.goal)).unwrap();
+}
+
+fn preset(name: &str) -> Table {
+    Table::read(format!("{}/assets/presets/{name}.csv", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 /// One test, as the scene takes seconds to make.
 #[test]
 fn the_hydrothermal_sample_behaves_like_cuprite() {
     let folder = tempfile::tempdir().unwrap();
-    let files = write_hydrothermal(&folder.path().join("first"));
+    let files = write("hydrothermal", folder.path());
     let image = Image::open(&files.image).unwrap();
     assert_eq!(image.bands().len(), 224);
     assert!(image.grid().crs_wkt.as_ref().unwrap().contains("UTM"));
-    let [units, minerals] = [(&files.units, 32), (&files.minerals, 20)].map(|(path, count)| {
-        let map = ClassMap::read(path, image.grid(), &Progress::default()).unwrap();
+    let [units, minerals] = [(files.units, 32), (files.minerals, 20)].map(|(path, count)| {
+        let map = ClassMap::read(path.unwrap(), image.grid(), &Progress::default()).unwrap();
         assert_eq!(map.labels.counts(map.labels.bounds()).len(), count);
         assert_eq!(map.classes.iter().map(|class| &class.name).unique().count(), count);
         map
@@ -37,14 +78,6 @@ fn the_hydrothermal_sample_behaves_like_cuprite() {
     println!("hydrothermal: {accuracy:.4}");
     assert!((0.52..=0.62).contains(&accuracy));
     check_absorptions(&image, &minerals);
-
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    let again = pool.install(|| write_hydrothermal(&folder.path().join("again")));
-    let contents = |files: SampleFiles| {
-        [files.image, files.units, files.minerals, files.elevation]
-            .map(|p| std::fs::read(p).unwrap())
-    };
-    assert!(contents(files) == contents(again), "the files differ from run to run");
 }
 
 fn check_regions(regions: &Labels) {
@@ -95,10 +128,73 @@ fn check_absorptions(image: &Image, minerals: &ClassMap) {
 }
 
 #[test]
+fn the_mars_samples_library_finds_its_minerals_where_the_recipe_put_them() {
+    let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+    let files = write("mars-delta", folder.path());
+    assert_eq!((&files.units, &files.minerals), (&None, &None));
+    assert!(files.image.metadata().unwrap().len() < 100_000_000);
+    let image = Image::open(&files.image).unwrap();
+    assert_eq!(image.grid().body().unwrap(), "Mars");
+    let regions = ClassMap::read(files.regions.unwrap(), image.grid(), &progress).unwrap();
+    assert_eq!(regions.classes.len(), 22);
+
+    let (library, area) = (Library::read(files.library.unwrap()).unwrap(), image.grid().bounds());
+    let names = preset(files.preset.unwrap()).columns;
+    let minerals = names.iter().map(|name| library.mineral(name).unwrap()).collect_vec();
+    let background = Background::measure(&image, area, &progress).unwrap();
+    let mapper = Mapper::new(&minerals, &background, &Settings::default()).unwrap();
+    let map = mapper.map(&image, area, &progress).unwrap();
+
+    let recipe = read_json(concat!(env!("CARGO_MANIFEST_DIR"), "/sample_missions/mars-delta.json"));
+    let mut found = Vec::new();
+    for (region, unit) in regions.classes.iter().zip(recipe["units"].as_array().unwrap()) {
+        let parts = unit["minerals"].as_object().unwrap().iter();
+        let (chief, _) = parts.max_by_key(|(_, parts)| parts.as_f64().unwrap() as u32).unwrap();
+        let inside = pixels(area).filter(|&pixel| regions.labels.get(pixel) == region.number);
+        let counts = inside.counts_by(|pixel| map.get(pixel));
+        let (&label, _) = counts.iter().max_by_key(|&(label, count)| (count, label)).unwrap();
+        let mapped = usize::from(label).checked_sub(1).map(|index| &names[index]);
+        println!("{}: {chief}, mapped as {mapped:?}", region.name);
+        found.extend(mapped.filter(|&mapped| mapped == chief));
+    }
+    println!("{} regions are mapped as their chief mineral", found.len());
+    assert!(found.len() >= 17);
+    assert!(found.iter().unique().count() >= 9);
+}
+
+#[test]
+fn the_desert_survey_shows_its_strays() {
+    let folder = tempfile::tempdir().unwrap();
+    let image = Image::open(write("desert-survey", folder.path()).image).unwrap();
+    assert!(image.grid().crs_name().unwrap().contains("UTM"));
+    let picture = image.read(image.grid().bounds(), 1, &[0, 1, 2]).unwrap();
+    let colour =
+        |at: Pixel| [0, 1, 2].map(|band| picture[(at.row as usize, at.col as usize, band)]);
+    let assert_only_near = |[x, y]: [f64; 2], looks_so: fn([f32; 3]) -> bool| {
+        let found = pixels(image.grid().bounds()).filter(|&at| looks_so(colour(at))).collect_vec();
+        assert!(found.len() > 500);
+        assert!(found.iter().map(|at| at.centre()).all(|at| (at[0] - x).hypot(at[1] - y) < 50.0));
+    };
+    assert_only_near([405.0, 530.0], |[red, _, blue]| blue > 2.0 * red);
+    assert_only_near([1130.0, 1480.0], |[red, green, _]| red > 3.0 * green);
+    assert!(colour(Pixel::new(1612, 745)).iter().all(|&band| band < 0.05));
+}
+
+#[test]
+fn presets_are_distributions_that_rule_nothing_out() {
+    for table in ["hydrothermal", "mars-aqueous"].map(preset) {
+        assert!(table.values.iter().all(|&share| share > 0.0));
+        table.values.sum_axis(Axis(1)).for_each(|&sum| assert_near(sum, 1.0, 1e-9));
+    }
+}
+
+#[test]
 fn generation_can_be_cancelled() {
     let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
     progress.cancel();
-    assert_eq!(Sample::all()[0].write_scene(folder.path(), &progress), Err(Error::Cancelled));
+    for sample in Sample::all() {
+        assert_eq!(sample.write_scene(folder.path(), &progress), Err(Error::Cancelled));
+    }
 }
 
 #[test]
