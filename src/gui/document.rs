@@ -8,6 +8,7 @@ use super::desk::Desk;
 use super::hypotheses::HypothesesPanels;
 use super::map::Map;
 use super::notices::Notices;
+use super::novelty::NoveltyPanels;
 use super::plan::PlanPanels;
 use super::tools::Tool;
 use super::{layers, theme, tools};
@@ -37,6 +38,7 @@ pub enum Workspace {
     Hypotheses,
     Plan,
     Compare,
+    Novelty,
 }
 
 /// A part of the window that can be saved as a picture.
@@ -56,13 +58,14 @@ pub trait Panels {
 }
 
 impl Workspace {
-    pub const ALL: [Self; 3] = [Self::Hypotheses, Self::Plan, Self::Compare];
+    pub const ALL: [Self; 4] = [Self::Hypotheses, Self::Plan, Self::Compare, Self::Novelty];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Hypotheses => "Hypotheses",
             Self::Plan => "Plan",
             Self::Compare => "Compare",
+            Self::Novelty => "Novelty",
         }
     }
 
@@ -75,6 +78,7 @@ impl Workspace {
         match self {
             Self::Hypotheses => &[Select, Brush, Polygon, Fill, Eraser, Prior, StudyArea],
             Self::Plan | Self::Compare => &[Select, Start, Goal, Stop, KeepOut, Allow],
+            Self::Novelty => &[Select, Start, Goal, Stop, KeepOut, Allow, StudyArea],
         }
     }
 
@@ -83,6 +87,7 @@ impl Workspace {
             Self::Hypotheses => Box::<HypothesesPanels>::default(),
             Self::Plan => Box::<PlanPanels>::default(),
             Self::Compare => Box::<ComparePanels>::default(),
+            Self::Novelty => Box::<NoveltyPanels>::default(),
         }
     }
 }
