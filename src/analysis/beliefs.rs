@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use ndarray::Array3;
 
 use super::Model;
+use crate::belief::calibration::fits_no_unit;
 use crate::belief::{Belief, entropy_bits};
 use crate::mission::{Measurement, Mission, Regions};
 use crate::raster::Label;
@@ -30,6 +31,7 @@ pub struct Verdict {
     /// Of the posterior.
     pub entropy_bits: f64,
     gain_of_next: OnceLock<f64>,
+    fits_no_unit: OnceLock<bool>,
 }
 
 impl Beliefs {
@@ -51,19 +53,22 @@ impl Beliefs {
             }
         }
 
-        let reusable = previous.filter(|previous| previous.model == model);
-        let mut known: HashMap<_, _> =
-            (reusable.into_iter().flat_map(|previous| previous.regions.values()))
-                .map(|verdict| (verdict.belief.clone(), verdict.clone()))
-                .collect();
+        // A region with tables of its own shares its verdict with no other.
+        let owner = |id: Label| {
+            model.as_ref().is_ok_and(|model| model.regional.contains_key(&id)).then_some(id)
+        };
+        let reusable = previous
+            .filter(|previous| previous.model == model)
+            .into_iter()
+            .flat_map(|previous| &previous.regions);
+        let mut known: HashMap<_, _> = reusable
+            .map(|(&id, verdict)| ((verdict.belief.clone(), owner(id)), verdict.clone()))
+            .collect();
         let regions = beliefs.into_iter().map(|(id, belief)| {
-            (
-                id,
-                known
-                    .entry(belief)
-                    .or_insert_with_key(|belief| Verdict::new(belief.clone(), &model))
-                    .clone(),
-            )
+            let verdict = known
+                .entry((belief, owner(id)))
+                .or_insert_with_key(|(belief, _)| Verdict::new(id, belief.clone(), &model));
+            (id, verdict.clone())
         });
         Ok(Self { regions: regions.collect(), model })
     }
@@ -78,7 +83,7 @@ impl Beliefs {
         }
         let mut after = self.clone();
         after.regions.extend(
-            changed.into_iter().map(|(id, belief)| (id, Verdict::new(belief, &self.model))),
+            changed.into_iter().map(|(id, belief)| (id, Verdict::new(id, belief, &self.model))),
         );
         after
     }
@@ -86,7 +91,21 @@ impl Beliefs {
     /// The gain of one more reading in a region, in bits, if the tables are complete.
     pub fn gain_of_next(&self, id: Label) -> Option<f64> {
         let (verdict, model) = (self.regions.get(&id)?, self.model.as_ref().ok()?);
-        Some(*verdict.gain_of_next.get_or_init(|| verdict.belief.gain_of_next(&model.likelihood)))
+        Some(
+            *verdict
+                .gain_of_next
+                .get_or_init(|| verdict.belief.gain_of_next(model.likelihood_in(id))),
+        )
+    }
+
+    /// Whether a region's readings fit none of the units. Its posterior then names only the least
+    /// bad one.
+    pub fn is_discovery(&self, id: Label) -> bool {
+        let (Some(verdict), Ok(model)) = (self.regions.get(&id), &self.model) else { return false };
+        !verdict.belief.readings().is_empty()
+            && *verdict.fits_no_unit.get_or_init(|| {
+                fits_no_unit(&verdict.belief, &model.likelihood_in(id).with_real_dependence())
+            })
     }
 
     /// Writes a raster with a band for each unit's posterior, and then one for entropy.
@@ -112,9 +131,9 @@ impl Beliefs {
 }
 
 impl Verdict {
-    fn new(belief: Belief, model: &Result<Shared<Model>>) -> Arc<Self> {
+    fn new(region: Label, belief: Belief, model: &Result<Shared<Model>>) -> Arc<Self> {
         let posterior = match model {
-            Ok(model) => belief.posterior(&model.likelihood),
+            Ok(model) => belief.posterior(model.likelihood_in(region)),
             Err(_) => belief.prior().to_vec(),
         };
         Arc::new(Self {
@@ -122,6 +141,7 @@ impl Verdict {
             posterior,
             belief,
             gain_of_next: OnceLock::new(),
+            fits_no_unit: OnceLock::new(),
         })
     }
 }

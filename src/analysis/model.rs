@@ -1,12 +1,14 @@
 use std::collections::BTreeMap;
 
-use ndarray::{Array2, ArrayView1};
+use ndarray::{Array2, Axis};
 
-use crate::belief::{Likelihood, normalised};
-use crate::mission::{Confusion, Hypotheses, Unit};
+use super::Learned;
+use crate::belief::Likelihood;
+use crate::belief::calibration::Reference;
+use crate::mission::{Confusion, Dependence, Hypotheses, Overrides};
 use crate::raster::Label;
 use crate::table::{Table, position};
-use crate::{Error, Result};
+use crate::{Error, Result, Shared};
 
 /// A mission's tables in full: what the scientist gave, and for the rest what was learned.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,19 +17,14 @@ pub struct Model {
     pub unit_minerals: Table,
     /// P(reading | mineral), a row for each of the mission's minerals.
     pub confusion: Table,
-    /// P(reading | unit).
+    /// The regions that it can be checked against.
+    pub reference: Reference,
+    /// The correlation between two readings of a region.
+    pub dependence: f64,
+    /// P(reading | unit), outside the regions that have their own.
     pub likelihood: Likelihood,
-}
-
-/// What the reference maps have taught, as far as the mission needs it.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Learned {
-    /// The classes of the mineral map.
-    pub minerals: Vec<String>,
-    /// The share of each of them in each class of the unit map.
-    pub shares: BTreeMap<Label, Vec<f64>>,
-    /// P(reading | mineral) among them.
-    pub confusion: Option<Array2<f64>>,
+    /// P(reading | unit) in the regions that override the tables.
+    pub regional: BTreeMap<Label, Likelihood>,
 }
 
 impl Model {
@@ -44,32 +41,51 @@ impl Model {
             ));
         }
         let unit_minerals = learned.unit_minerals(hypotheses);
-        let known = known_confusion(hypotheses, learned)?;
-
-        let readings = known.columns.len();
-        let mut values =
-            Array2::from_elem((hypotheses.minerals.len(), readings), 1.0 / readings as f64);
-        for (index, name) in unit_minerals.columns.iter().enumerate() {
-            let is_held = unit_minerals.values.column(index).iter().any(|&share| share > 0.0);
-            match position(&known.rows, name) {
-                Some(row) => values.row_mut(index).assign(&known.values.row(row)),
-                None if is_held => return Err(unreadable(name, &hypotheses.confusion)),
-                None => {}
-            }
-        }
+        let confusion = full_confusion(hypotheses, learned, &unit_minerals)?;
+        let dependence = match hypotheses.dependence {
+            Dependence::Learned => learned.dependence.unwrap_or(Likelihood::DEFAULT_DEPENDENCE),
+            Dependence::Given(dependence) => dependence,
+            Dependence::Independent => 0.0,
+        };
+        let chained =
+            Likelihood::new(unit_minerals.values.view(), confusion.values.view(), dependence);
+        let reference = learned.reference(
+            hypotheses,
+            &chained,
+            hypotheses.dependence != Dependence::Independent,
+        );
+        let likelihood = reference.likelihood(dependence);
         Ok(Self {
-            likelihood: Likelihood::new(
-                unit_minerals.values.view(),
-                values.view(),
-                hypotheses.dependence,
-            ),
-            confusion: Table {
-                rows: unit_minerals.columns.clone(),
-                columns: known.columns,
-                values,
-            },
             unit_minerals,
+            confusion,
+            reference,
+            dependence,
+            likelihood,
+            regional: BTreeMap::new(),
         })
+    }
+
+    /// The same, with the regions that have tables of their own.
+    pub fn with_overrides(
+        hypotheses: &Hypotheses,
+        learned: &Learned,
+        overrides: &[(Label, Shared<Overrides>)],
+    ) -> Result<Self> {
+        let mut model = Self::new(hypotheses, learned)?;
+        for (id, overrides) in overrides {
+            let own = model
+                .in_same_order(overrides)
+                .and_then(|overrides| Self::new(&hypotheses.overridden(&overrides), learned));
+            let own =
+                own.map_err(|cause| Error::invalid(format!("the tables of region {id}: {cause}")))?;
+            model.regional.insert(*id, own.likelihood);
+        }
+        Ok(model)
+    }
+
+    /// P(reading | unit) in a region.
+    pub fn likelihood_in(&self, region: Label) -> &Likelihood {
+        self.regional.get(&region).unwrap_or(&self.likelihood)
     }
 
     /// The names of the readings, in the order of the likelihood's columns.
@@ -84,54 +100,69 @@ impl Model {
             Error::invalid(format!("\"{name}\" is not one of the instrument's readings ({known})"))
         })
     }
-}
 
-impl Learned {
-    /// P(mineral | unit) for the mission's units and minerals. A unit that is neither given nor
-    /// mapped holds all minerals equally.
-    pub fn unit_minerals(&self, hypotheses: &Hypotheses) -> Table {
-        let columns = hypotheses.mineral_names();
-        let classes: Vec<_> = columns.iter().map(|name| position(&self.minerals, name)).collect();
-        let learned = |unit: &Unit| {
-            let shares = unit.class.and_then(|class| self.shares.get(&class));
-            let share = |class: &Option<usize>| Some(shares?[(*class)?]);
-            normalised(classes.iter().map(|class| share(class).unwrap_or(0.0)))
-        };
-        let mut values = Array2::zeros((hypotheses.units.len(), columns.len()));
-        for (mut row, unit) in values.outer_iter_mut().zip(&hypotheses.units) {
-            row.assign(&ArrayView1::from(&unit.minerals.clone().unwrap_or_else(|| learned(unit))));
+    /// A reading has one column in every region.
+    fn in_same_order(&self, overrides: &Overrides) -> Result<Overrides> {
+        let Some(own) = &overrides.confusion else { return Ok(overrides.clone()) };
+        let mut values = Array2::zeros((own.rows.len(), self.readings().len()));
+        for (name, column) in own.columns.iter().zip(own.values.axis_iter(Axis(1))) {
+            values.column_mut(self.reading(name)?).assign(&column);
         }
-        Table { rows: hypotheses.unit_names(), columns, values }
+        let confusion = Table { rows: own.rows.clone(), columns: self.readings().to_vec(), values };
+        Ok(Overrides { confusion: Some(confusion), ..overrides.clone() })
     }
 }
 
+/// A row for each of the mission's minerals. One that no unit holds needs none of its own.
+fn full_confusion(
+    hypotheses: &Hypotheses,
+    learned: &Learned,
+    unit_minerals: &Table,
+) -> Result<Table> {
+    let known = known_confusion(hypotheses, learned)?;
+    let is_learned = hypotheses.confusion == Confusion::Learned;
+    let readings = known.columns.len();
+    let mut values =
+        Array2::from_elem((hypotheses.minerals.len(), readings), 1.0 / readings as f64);
+    for (index, name) in unit_minerals.columns.iter().enumerate() {
+        let unknown =
+            learned.confusion_of_unknown.as_ref().filter(|_| is_learned).map(|row| row.view());
+        match position(&known.rows, name).map(|row| known.values.row(row)).or(unknown) {
+            Some(row) => values.row_mut(index).assign(&row),
+            None if unit_minerals.values.column(index).iter().all(|&share| share == 0.0) => {}
+            None if is_learned => {
+                return Err(Error::invalid(format!(
+                    "mineral \"{name}\" is not in the mineral map, so it needs a confusion table"
+                )));
+            }
+            None => {
+                return Err(Error::invalid(format!(
+                    "the confusion table has no row for mineral \"{name}\""
+                )));
+            }
+        }
+    }
+    Ok(Table { rows: unit_minerals.columns.clone(), columns: known.columns, values })
+}
+
 fn known_confusion(hypotheses: &Hypotheses, learned: &Learned) -> Result<Table> {
-    let square = |names: Vec<String>, values| Table { rows: names.clone(), columns: names, values };
     match (&hypotheses.confusion, &learned.confusion) {
-        (Confusion::Given(table), _) => Ok(table.clone()),
-        (Confusion::Learned, Some(values)) => Ok(square(learned.minerals.clone(), values.clone())),
+        (Confusion::Given(table), _) | (Confusion::Learned, Some(table)) => Ok(table.clone()),
         (Confusion::Learned, None) => Err(Error::invalid(
-            "the instrument's accuracy is unknown: give a confusion table, or a scene and a mineral \
-             map to learn one from",
+            "the instrument's accuracy is unknown: give a confusion table, or a scene with a \
+             mineral map, a library or examples to learn one from",
         )),
         (&Confusion::Assumed(accuracy), _) => {
-            let count = hypotheses.minerals.len();
+            let (names, count) = (hypotheses.mineral_names(), hypotheses.minerals.len());
             let right = if count == 1 { 1.0 } else { accuracy };
             let chance = |(mineral, reading)| {
                 if mineral == reading { right } else { (1.0 - right) / (count - 1) as f64 }
             };
-            Ok(square(hypotheses.mineral_names(), Array2::from_shape_fn((count, count), chance)))
+            Ok(Table {
+                rows: names.clone(),
+                columns: names,
+                values: Array2::from_shape_fn((count, count), chance),
+            })
         }
     }
-}
-
-fn unreadable(mineral: &str, confusion: &Confusion) -> Error {
-    Error::invalid(match confusion {
-        Confusion::Learned => {
-            format!(
-                "mineral \"{mineral}\" is not in the mineral map, so it needs a confusion table"
-            )
-        }
-        _ => format!("the confusion table has no row for mineral \"{mineral}\""),
-    })
 }

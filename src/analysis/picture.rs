@@ -4,6 +4,7 @@ use ndarray::{Array2, Axis};
 
 use crate::Result;
 use crate::geo::{PixelRect, Ruler};
+use crate::raster::Ratio;
 use crate::scene::{Image, Terrain};
 use crate::spectra::Pca;
 
@@ -20,7 +21,7 @@ pub enum Picture {
 
 /// A choice of three bands that is known to show something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Preset {
+pub enum Palette {
     /// As the eye would see it.
     TrueColour,
     /// The absorptions of alunite, of clays and micas, and of carbonates.
@@ -44,18 +45,21 @@ impl Picture {
     }
 
     /// For each of the three, a sample of its values in `area` in ascending order, without fill.
-    pub fn sorted_sample(&self, area: PixelRect) -> Result<[Vec<f32>; 3]> {
+    /// With a ratio, all three are samples of that.
+    pub fn sorted_sample(&self, area: PixelRect, ratio: Option<Ratio>) -> Result<[Vec<f32>; 3]> {
         let texels = self.texels(area, area.width.max(area.height).div_ceil(SAMPLE_SIDE))?;
         Ok(std::array::from_fn(|channel| {
-            let data = texels.iter().filter(|texel| texel[3] > 0.0);
-            let mut values: Vec<f32> = data.map(|texel| texel[channel]).collect();
+            let data = texels.iter().filter(|texel| texel[3] > 0.0).map(|&[a, b, c, _]| [a, b, c]);
+            let mut values: Vec<f32> = data
+                .filter_map(|values| ratio.map_or(Some(values[channel]), |ratio| ratio.of(values)))
+                .collect();
             values.sort_unstable_by(f32::total_cmp);
             values
         }))
     }
 }
 
-impl Preset {
+impl Palette {
     /// From the most to the least familiar.
     pub const ALL: [Self; 3] = [Self::TrueColour, Self::Minerals, Self::IronOxides];
 

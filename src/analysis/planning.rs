@@ -39,6 +39,10 @@ pub struct Stakes {
     pub interests: Shared<BTreeMap<Label, Interest>>,
     /// Kept for as long as the model is, so that a changed prior costs one curve.
     pub curves: ById<GainCurves>,
+    /// The same for the regions that have tables of their own.
+    pub own_curves: BTreeMap<Label, ById<GainCurves>>,
+    /// Clusters of novel ground, and the bits that each further measurement in each is worth.
+    pub curiosity: Option<Shared<(Labels, Vec<Vec<f64>>)>>,
     /// The pixels that have been measured, which yield nothing more.
     pub measured: Vec<Pixel>,
 }
@@ -122,8 +126,15 @@ impl Stakes {
     /// What measuring at each site is worth.
     pub fn objective(&self, lattice: &Lattice) -> Objective {
         let interests = BTreeMap::clone(&self.interests);
-        Objective::new(lattice, &self.regions, interests, self.curves.0.clone())
-            .without(self.measured.iter().copied())
+        let own_curves =
+            self.own_curves.iter().map(|(&id, curves)| (id, curves.0.clone())).collect();
+        let mut objective =
+            Objective::new(lattice, &self.regions, interests, self.curves.0.clone())
+                .with_own_curves(own_curves);
+        if let Some((clusters, increments)) = self.curiosity.as_deref() {
+            objective = objective.with_attractions(clusters, increments.clone());
+        }
+        objective.without(self.measured.iter().copied())
     }
 }
 
@@ -146,13 +157,15 @@ impl Planning {
         progress: &Progress,
     ) -> Result<Plan> {
         let (problem, objective) = (self.problem()?, self.objective());
-        let traverse = planner.plan_with_drafts(
+        let mut traverse = planner.plan_with_drafts(
             &problem,
             &objective,
             Settings::seeded(self.seed),
             draft,
             progress,
         )?;
+        // With curiosity, the bound is on another sum than the gain.
+        traverse.bound_bits.take_if(|_| self.stakes.curiosity.is_some());
         let score = Score::new(&traverse.waypoints, &problem, &objective, progress)?;
         Ok(Plan { planner, traverse, score })
     }

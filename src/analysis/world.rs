@@ -4,16 +4,15 @@ use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::str::FromStr;
 
+use itertools::Itertools;
 use rand::distr::{Distribution, weighted::WeightedIndex};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{Beliefs, Model};
+use super::{Beliefs, Model, Reader};
 use crate::belief::Belief;
-use crate::geo::{Pixel, PixelRect};
+use crate::geo::Pixel;
 use crate::raster::{Label, Labels};
-use crate::scene::Image;
-use crate::spectra::Trained;
 use crate::{Result, Shared};
 
 /// What a simulation takes the ground to be.
@@ -51,11 +50,9 @@ pub struct World {
 /// Reads the scene as the rover would read the ground.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sensor {
-    /// The scene.
-    pub image: Image,
-    /// The classifier.
-    pub trained: Shared<Trained>,
-    /// The model's reading for each of the classifier's minerals.
+    /// The rover's.
+    pub reader: Shared<Reader>,
+    /// The model's reading for each of the reader's.
     pub readings: Vec<usize>,
     /// The unit that the reference map gives each region, where it gives one.
     pub units: Shared<BTreeMap<Label, usize>>,
@@ -87,7 +84,7 @@ impl World {
 
     /// The probability that a belief about a region gives its true unit, if that is known.
     pub fn correct_probability(&self, region: Label, belief: &Belief, seed: u64) -> Option<f64> {
-        Some(belief.posterior(&self.model.likelihood)[self.true_unit(region, seed)?])
+        Some(belief.posterior(self.model.likelihood_in(region))[self.true_unit(region, seed)?])
     }
 
     /// That probability averaged over the regions: today, and after each step's reading.
@@ -117,17 +114,16 @@ impl World {
     /// The reading at a pixel of a region; none where the scene has no data.
     pub fn read(&self, pixel: Pixel, region: Label, seed: u64) -> Result<Option<usize>> {
         match self.sensor.as_ref().filter(|_| !self.supposed.contains_key(&region)) {
-            Some(Sensor { image, trained, readings, .. }) => Ok(trained
-                .classifier
-                .classify(&image.spectrum(pixel)?)
-                .map(|mineral| readings[mineral])),
+            Some(Sensor { reader, readings, .. }) => {
+                Ok(reader.read(pixel)?.map(|own| readings[own]))
+            }
             None => Ok(self.drawn_reading(pixel, region, seed)),
         }
     }
 
     /// Stick-breaking gives the same readings as the model's Pólya urn, in any order of visits.
     fn drawn_reading(&self, pixel: Pixel, region: Label, seed: u64) -> Option<usize> {
-        let likelihood = &self.model.likelihood;
+        let likelihood = self.model.likelihood_in(region);
         let fresh = WeightedIndex::new(likelihood.of_unit(self.true_unit(region, seed)?)).ok()?;
         let mut of_site =
             stream(seed, Draw::Site, u64::from(pixel.row) << 32 | u64::from(pixel.col));
@@ -181,19 +177,12 @@ pub fn mapped_units(
     unit_map: &Labels,
     classes: &[Option<Label>],
 ) -> BTreeMap<Label, usize> {
-    let mut pixels: BTreeMap<Label, BTreeMap<Label, u64>> = BTreeMap::new();
-    for (span, region) in regions.spans(regions.bounds()) {
-        for (class, count) in
-            unit_map.counts(PixelRect::spanning(span.cols, span.row..span.row + 1))
-        {
-            *pixels.entry(region).or_default().entry(class).or_default() += count;
-        }
-    }
-    let commonest = |(region, counts): (Label, BTreeMap<Label, u64>)| {
-        let (class, _) = counts.into_iter().max_by_key(|&(_, count)| count)?;
-        Some((region, classes.iter().position(|&other| other == Some(class))?))
-    };
-    pixels.into_iter().filter_map(commonest).collect()
+    // In rising order of pixels, so that the commonest class is the last to be put in.
+    let overlaps = regions.overlaps(unit_map).into_iter().sorted_by_key(|&(_, pixels)| pixels);
+    let commonest: BTreeMap<Label, Label> = overlaps.map(|(pair, _)| pair).collect();
+    let unit =
+        |(region, class)| Some((region, classes.iter().position(|&other| other == Some(class))?));
+    commonest.into_iter().filter_map(unit).collect()
 }
 
 enum Draw {
@@ -224,7 +213,7 @@ mod tests {
                 HypothesisEdit::AddMineral("a".into()),
                 HypothesisEdit::AddMineral("b".into()),
                 HypothesisEdit::Confusion(Confusion::Assumed(1.0)),
-                HypothesisEdit::Dependence(dependence),
+                HypothesisEdit::Dependence(crate::mission::Dependence::Given(dependence)),
             ];
             mission.apply(Edit::All(edits.map(Edit::from).into())).unwrap();
             mission.apply(RegionEdit::Add).unwrap();

@@ -27,6 +27,12 @@ impl Likelihood {
         Self { reading_given_unit: unit_minerals.dot(&confusion), dependence }
     }
 
+    /// The same, with at least the default dependence. No real ground gives independent readings,
+    /// so none should be called strange for failing to.
+    pub fn with_real_dependence(&self) -> Self {
+        Self { dependence: self.dependence.max(Self::DEFAULT_DEPENDENCE), ..self.clone() }
+    }
+
     /// The number of units.
     pub fn units(&self) -> usize {
         self.reading_given_unit.nrows()

@@ -45,6 +45,12 @@ impl Belief {
             beliefs.write_layers(out, mission)?;
         }
 
+        let validation = bench.wait(Workbench::calibration)?.map(|(_, validation)| {
+            let stages = validation.by_readings.iter().map(|(readings, score)| {
+                json!({ "readings": readings, "log_loss_bits": score.log_loss_bits, "share_right": score.share_right, "confidence": score.confidence })
+            });
+            json!({ "regions": validation.regions, "by_readings": stages.collect_vec() })
+        });
         let gain = readings.map_or(String::new(), |readings| format!("Gain of {readings}"));
         let mut rows =
             vec![["Id", "Region", "Most probable unit", "", "Entropy", &gain].map(String::from)];
@@ -58,7 +64,8 @@ impl Belief {
                 "id": id,
                 "name": name,
                 "readings": verdict.belief.readings().len(),
-                "posterior": posterior,
+                "fits_no_unit": beliefs.is_discovery(*id),
+            "posterior": posterior,
                 "entropy_bits": verdict.entropy_bits,
                 "gain_bits": curve,
             }));
@@ -66,14 +73,18 @@ impl Belief {
             rows.push([
                 id.to_string(),
                 name.clone(),
-                units[best].clone(),
+                if beliefs.is_discovery(*id) {
+                    format!("Fits no unit; least badly {}", units[best])
+                } else {
+                    units[best].clone()
+                },
                 percent(verdict.posterior[best]),
                 bits(verdict.entropy_bits),
                 readings.map_or(String::new(), |readings| bits(curve[readings])),
             ]);
         }
         Ok(Report {
-            json: json!({ "entropy_bits": beliefs.entropy_bits(), "regions": regions }),
+            json: json!({ "dependence": beliefs.model.as_ref().ok().map(|model| model.dependence), "validation": validation, "entropy_bits": beliefs.entropy_bits(), "regions": regions }),
             text: columns(rows),
         })
     }

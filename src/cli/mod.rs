@@ -7,9 +7,12 @@ mod export;
 mod info;
 mod new;
 mod novelty;
+mod observe;
 mod plan;
+mod recognition;
 mod report;
 mod sample;
+mod tables;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -59,6 +62,10 @@ enum Command {
     Plan(plan::Plan),
     /// Compare planners on simulated traverses that replan after each reading
     Compare(compare::Compare),
+    /// Add the rover's real measurements to the mission
+    Observe(observe::Observe),
+    /// Write the mission's tables as CSV, and its regions as vectors
+    Tables(tables::Tables),
     /// Write the saved plan in a format that other tools read
     Export(export::Export),
 }
@@ -102,6 +109,8 @@ impl Command {
             Self::Belief(command) => command.run(),
             Self::Plan(command) => command.run(),
             Self::Compare(command) => command.run(),
+            Self::Observe(command) => command.run(),
+            Self::Tables(command) => command.run(),
             Self::Export(command) => command.run(),
         }
     }

@@ -4,12 +4,16 @@ use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::plan::RouteOptions;
+use super::recognition::RecognitionOptions;
 use super::report::{Report, facts};
-use crate::analysis::{Learned, Model};
-use crate::geo::Pixel;
-use crate::geo::PixelRect;
-use crate::mission::{Confusion, Edit, HypothesisEdit, Import, Mission, RouteEdit};
-use crate::scene::Image;
+use crate::analysis::{Learned, Model, suggested_priors};
+use crate::geo::{Pixel, PixelRect};
+use crate::mission::{
+    Confusion, Dependence, Edit, HypothesisEdit, Import, Mission, Preset, RegionEdit, RouteEdit,
+};
+use crate::scene::vectors::is_vector;
+use crate::scene::{ClassMap, Image};
+use crate::spectra::segmentation::segment;
 use crate::work::Progress;
 use crate::workbench::{Pool, Workbench};
 use crate::{Error, Result};
@@ -23,7 +27,7 @@ pub struct New {
     #[arg(long, value_name = "RASTER")]
     image: Option<PathBuf>,
     /// Region ids, with 0 for none [default: the connected areas of --units]
-    #[arg(long, value_name = "RASTER")]
+    #[arg(long, value_name = "RASTER or VECTOR")]
     regions: Option<PathBuf>,
     /// A reference map of units, with 0 for unlabelled
     #[arg(long, value_name = "RASTER")]
@@ -31,18 +35,30 @@ pub struct New {
     /// A reference map of minerals, with 0 for unlabelled
     #[arg(long, value_name = "RASTER")]
     minerals: Option<PathBuf>,
+    /// Divide the study area into about this many regions by its spectra
+    #[arg(long, value_name = "N", conflicts_with = "regions", requires = "image")]
+    segment: Option<usize>,
+    /// A spectral library: ENVI .sli, USGS splib07 text or CSV
+    #[arg(long, value_name = "FILE")]
+    library: Option<PathBuf>,
     /// A terrain model
     #[arg(long, value_name = "RASTER")]
     elevation: Option<PathBuf>,
     /// A row for each unit, a column for each mineral
     #[arg(long, value_name = "CSV")]
     unit_minerals: Option<PathBuf>,
+    /// A built-in unit–mineral table: hydrothermal or mars-aqueous
+    #[arg(long, value_name = "NAME", conflicts_with = "unit_minerals")]
+    preset: Option<Preset>,
     /// A row for each true mineral, a column for each reading
     #[arg(long, value_name = "CSV")]
     confusion: Option<PathBuf>,
     /// A row for each region id, a column for each unit [default: uniform]
     #[arg(long, value_name = "CSV")]
     priors: Option<PathBuf>,
+    /// Take cautious priors from the map of minerals
+    #[arg(long, conflicts_with = "priors")]
+    suggest_priors: bool,
     /// For a scene with no map projection
     #[arg(long, value_name = "METRES")]
     pixel_size: Option<f64>,
@@ -55,6 +71,9 @@ pub struct New {
     /// Treat a region's readings as independent, as Candela et al. do
     #[arg(long)]
     independent_readings: bool,
+    /// The correlation between two readings of a region [default: learned, or else 0.2]
+    #[arg(long, value_name = "0 to 1", conflicts_with = "independent_readings")]
+    dependence: Option<f64>,
     /// Seeds the training pixels, gain curves and planners
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -63,11 +82,14 @@ pub struct New {
     force: bool,
     #[command(flatten)]
     route: RouteOptions,
+    #[command(flatten)]
+    recognition: RecognitionOptions,
 }
 
 impl New {
     pub fn run(self) -> Result<Report> {
-        let bench = Workbench::new(self.mission()?, Pool::for_this_thread());
+        let mut bench = Workbench::new(self.mission()?, Pool::for_this_thread());
+        self.add_priors(&mut bench)?;
         let mission = bench.mission();
         self.check_tables(mission)?;
         let lattice = bench.wait(Workbench::lattice)?;
@@ -101,27 +123,61 @@ impl New {
                 Mission::new(Image::open(map.expect("clap requires one"))?.grid().clone())
             }
         };
-        for (kind, path) in [
-            (Import::Regions, &self.regions),
-            (Import::Units, &self.units),
-            (Import::Minerals, &self.minerals),
-            (Import::Elevation, &self.elevation),
-            (Import::UnitMinerals, &self.unit_minerals),
-            (Import::Confusion, &self.confusion),
-            (Import::Priors, &self.priors),
-        ] {
-            path.iter().try_for_each(|path| mission.import(kind, path, &Progress::default()))?;
-        }
+        import(&mut mission, Import::Regions, &self.regions)?;
+        import(&mut mission, Import::Units, &self.units)?;
+        import(&mut mission, Import::Elevation, &self.elevation)?;
+        self.preset.into_iter().try_for_each(|preset| mission.apply(preset.edit()))?;
+        import(&mut mission, Import::UnitMinerals, &self.unit_minerals)?;
+        import(&mut mission, Import::Confusion, &self.confusion)?;
+        // A mineral map says more than a library, and whichever comes last is learned from.
+        import(&mut mission, Import::Library, &self.library)?;
+        import(&mut mission, Import::Minerals, &self.minerals)?;
+        // Its attributes can be priors only now that the units are known.
+        import(
+            &mut mission,
+            Import::Regions,
+            &self.regions.clone().filter(|path| is_vector(path)),
+        )?;
+
         let mut edits = vec![Edit::Seed(self.seed), RouteEdit::Spacing(self.spacing).into()];
         edits.extend(self.pixel_size.map(Edit::PixelSize));
         if let [first, second] = self.study_area[..] {
             [first, second].into_iter().try_for_each(|corner| mission.check_pixel(corner))?;
             edits.push(Edit::StudyArea(PixelRect::between(first, second)));
         }
-        edits.extend(self.independent_readings.then(|| HypothesisEdit::Dependence(0.0).into()));
+        edits.extend(
+            self.independent_readings
+                .then(|| HypothesisEdit::Dependence(Dependence::Independent).into()),
+        );
+        edits.extend(
+            self.dependence
+                .map(|given| HypothesisEdit::Dependence(Dependence::Given(given)).into()),
+        );
         mission.apply(Edit::All(edits))?;
         self.route.apply(&mut mission)?;
+        self.recognition.apply(&mut mission)?;
         Ok(mission)
+    }
+
+    /// Priors need regions, which may have to be found first.
+    fn add_priors(&self, bench: &mut Workbench) -> Result<()> {
+        let progress = &Progress::default();
+        if let Some(count) = self.segment {
+            let (image, pca) = bench.wait(Workbench::features)?;
+            let labels = segment(&image, &pca, bench.mission().study_area, count, progress)?;
+            bench.history.apply(RegionEdit::Replace(ClassMap { labels, classes: Vec::new() }))?;
+            bench.history.commit();
+        }
+        let priors = match &self.priors {
+            Some(path) => Import::Priors.read(path, bench.mission(), progress)?,
+            None if self.suggest_priors => {
+                let (map, model) =
+                    (bench.wait(Workbench::orbital_map)?, bench.wait(Workbench::model)?);
+                suggested_priors(bench.mission(), &map, &model.unit_minerals)?
+            }
+            None => return Ok(()),
+        };
+        bench.history.apply(priors)
     }
 
     /// Two tables that do not fit each other are better refused now than at the first plan.
@@ -134,6 +190,10 @@ impl New {
             _ => Ok(()),
         }
     }
+}
+
+fn import(mission: &mut Mission, kind: Import, path: &Option<PathBuf>) -> Result<()> {
+    path.iter().try_for_each(|path| mission.import(kind, path, &Progress::default()))
 }
 
 /// Whether nothing would be lost by writing `mission` over the file. A plan can be made again.

@@ -82,7 +82,7 @@ impl App {
             (_, None) => {}
             (Command::Save, Some(document)) => self.files.save(document),
             (Command::SaveAs, Some(document)) => self.files.ask_where_to_save(document),
-            (Command::Import(kind), Some(_)) => self.files.ask_what_to_import(kind),
+
             (Command::Export(format), Some(document)) => {
                 self.files.ask_where_to_export(format, document)
             }

@@ -4,6 +4,7 @@ use egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::document::{Part, Workspace};
 use super::tools::Tool;
+use crate::analysis::TableKind;
 use crate::mission::Import;
 use crate::samples::Sample;
 use crate::uplink::Format;
@@ -16,6 +17,9 @@ pub enum Command {
     SaveAs,
     Import(Import),
     Export(Format),
+    ImportMeasurements,
+    SaveTable(TableKind),
+    SaveRegions,
     SavePicture(Part),
     Close,
     Quit,
@@ -43,6 +47,9 @@ impl Command {
             Self::SaveAs => "Save as…",
             Self::Import(kind) => return format!("{}…", import_name(kind)),
             Self::Export(format) => return format!("{}…", format.title()),
+            Self::ImportMeasurements => "Measurements…",
+            Self::SaveTable(kind) => return format!("{}…", kind.title()),
+            Self::SaveRegions => "Regions as vectors…",
             Self::SavePicture(Part::Map) => "The map…",
             Self::SavePicture(Part::Plots) => "The plots…",
             Self::Close => "Close mission",
@@ -87,6 +94,9 @@ impl Command {
             Self::OpenSample(_)
             | Self::Import(_)
             | Self::Export(_)
+            | Self::ImportMeasurements
+            | Self::SaveTable(_)
+            | Self::SaveRegions
             | Self::SavePicture(_)
             | Self::WholeScene => {
                 return None;
@@ -140,9 +150,10 @@ impl Command {
 
 pub fn import_name(kind: Import) -> &'static str {
     match kind {
-        Import::Regions => "Region raster",
+        Import::Regions => "Region map",
         Import::Units => "Unit map",
         Import::Minerals => "Mineral map",
+        Import::Library => "Library",
         Import::Elevation => "Terrain model",
         Import::UnitMinerals => "Unit–mineral table",
         Import::Confusion => "Confusion table",

@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use egui::{Context, Key, Ui};
 
@@ -13,7 +13,7 @@ use crate::geo::Pixel;
 use crate::mission::{Edit, Mission, RegionEdit};
 use crate::raster::Label;
 use crate::work::Progress;
-use crate::workbench::{Lane, Task, Workbench};
+use crate::workbench::{Lane, Outcome, Task, Unready, Workbench};
 use crate::{Error, Result};
 
 /// What all panels share: the workbench, what is selected, and the way to edit.
@@ -29,17 +29,21 @@ pub struct Desk {
     pub probe: Option<Pixel>,
     /// What buttons have asked for in this frame.
     pub commands: Vec<Command>,
-    /// A file that a panel has asked to have written.
+    /// A file that a panel has asked for.
     pub errand: Option<Errand>,
     region: Option<Label>,
     unit: usize,
+    mineral: usize,
     edits_on_their_way: Vec<Task<Edit>>,
+    waiting: Vec<Waiting>,
     /// How the last edit of this frame went.
     outcome: Option<Result<()>>,
     refusal_on_show: Option<Error>,
     /// Escape was pressed, and the pointer has not been let go since.
     is_abandoned: bool,
 }
+
+type Waiting = Box<dyn FnMut(&mut Desk) -> Outcome<()>>;
 
 impl Desk {
     pub fn new(bench: Workbench) -> Self {
@@ -53,7 +57,9 @@ impl Desk {
             errand: None,
             region: None,
             unit: 0,
+            mineral: 0,
             edits_on_their_way: Vec::new(),
+            waiting: Vec::new(),
             outcome: None,
             refusal_on_show: None,
             is_abandoned: false,
@@ -84,6 +90,15 @@ impl Desk {
         self.unit = unit;
     }
 
+    /// The mineral whose examples are painted. There is one unless there are none.
+    pub fn mineral(&self) -> Option<usize> {
+        Some(self.mineral.min(self.bench.mission().hypotheses.minerals.len().checked_sub(1)?))
+    }
+
+    pub fn select_mineral(&mut self, mineral: usize) {
+        self.mineral = mineral;
+    }
+
     /// Applies an edit as part of the gesture in progress. A refusal is shown as a notice.
     pub fn edit(&mut self, edit: impl Into<Edit>) {
         if !self.is_abandoned {
@@ -108,6 +123,20 @@ impl Desk {
         );
     }
 
+    /// Does something as soon as a result that it needs is ready. If that fails, a notice says why.
+    pub fn when<T: 'static>(
+        &mut self,
+        ask: impl Fn(&Workbench) -> Outcome<T> + 'static,
+        then: impl FnOnce(&mut Self, T) + 'static,
+    ) {
+        let mut then = Some(then);
+        self.waiting.push(Box::new(move |desk| {
+            let ready = ask(&desk.bench)?;
+            then.take().expect("it is dropped once it has run")(desk, ready);
+            Ok(())
+        }));
+    }
+
     /// Asks where to write a file, and has a worker write it. `ending` follows the mission's name.
     pub fn save_file(
         &mut self,
@@ -115,11 +144,12 @@ impl Desk {
         ending: &str,
         write: impl FnOnce(&Path, &Progress) -> Result<()> + Send + 'static,
     ) {
-        self.errand = Some(Errand {
-            title: title.to_owned(),
-            ending: ending.to_owned(),
-            write: Box::new(write),
-        });
+        self.errand = Some(Errand::Write(title.to_owned(), ending.to_owned(), Box::new(write)));
+    }
+
+    /// Asks which file to read. `take` gets its path on the UI thread.
+    pub fn open_file(&mut self, title: &str, take: impl FnOnce(&mut Self, PathBuf) + 'static) {
+        self.errand = Some(Errand::Read(title.to_owned(), Box::new(take)));
     }
 
     /// The same for text that is ready.
@@ -177,11 +207,22 @@ impl Desk {
                 context.request_repaint();
             }
         }
+        self.follow_waiting();
         let Some(outcome) = self.outcome.take() else { return };
         self.refusal_on_show.iter().for_each(|refusal| notices.withdraw(refusal));
         self.refusal_on_show = outcome.err().inspect(|refusal| notices.failed(refusal));
         // Panels that were drawn before the edit are out of date.
         context.request_repaint();
+    }
+
+    fn follow_waiting(&mut self) {
+        for mut waiting in std::mem::take(&mut self.waiting) {
+            match waiting(self) {
+                Ok(()) => {}
+                Err(Unready::Working) => self.waiting.push(waiting),
+                Err(Unready::Failed(error)) => self.outcome = Some(Err(error)),
+            }
+        }
     }
 
     /// In the order in which they were asked for, each as an undo step of its own.

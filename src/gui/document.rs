@@ -11,7 +11,7 @@ use super::notices::Notices;
 use super::novelty::NoveltyPanels;
 use super::plan::PlanPanels;
 use super::tools::Tool;
-use super::{layers, theme, tools};
+use super::{layers, theme, tools, transfers};
 use crate::analysis::request;
 use crate::disk::folder_of;
 use crate::mission::{Edit, Mission, RegionEdit};
@@ -76,7 +76,9 @@ impl Workspace {
     pub fn tools(self) -> &'static [Tool] {
         use Tool::*;
         match self {
-            Self::Hypotheses => &[Select, Brush, Polygon, Fill, Eraser, Prior, StudyArea],
+            Self::Hypotheses => &[
+                Select, Brush, Polygon, Lasso, Fill, Wand, Eraser, Split, Prior, Example, StudyArea,
+            ],
             Self::Plan | Self::Compare => &[Select, Start, Goal, Stop, KeepOut, Allow],
             Self::Novelty => &[Select, Start, Goal, Stop, KeepOut, Allow, StudyArea],
         }
@@ -161,13 +163,17 @@ impl Document {
             Command::Redo => desk.bench.history.redo(),
             Command::NewRegion => {
                 desk.add_region();
-                let paints =
-                    matches!(desk.tools.active(), Tool::Brush | Tool::Polygon | Tool::Fill);
-                let tool = if paints { desk.tools.active() } else { Tool::Brush };
+                let tool = Some(desk.tools.active())
+                    .filter(|tool| tool.paints_regions())
+                    .unwrap_or(Tool::Brush);
                 self.run(Command::Tool(tool));
             }
             Command::DeleteRegion => desk.edit_if(desk.region().map(RegionEdit::Delete)),
             Command::WholeScene => desk.edit(Edit::StudyArea(desk.bench.mission().grid.bounds())),
+            Command::Import(kind) => transfers::import(desk, kind),
+            Command::ImportMeasurements => transfers::import_measurements(desk),
+            Command::SaveTable(kind) => transfers::save_table(desk, kind),
+            Command::SaveRegions => transfers::save_regions(desk),
             Command::FitMap | Command::ZoomIn | Command::ZoomOut => self.map.run(command),
             Command::Workspace(workspace) => {
                 self.workspace = workspace;

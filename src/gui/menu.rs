@@ -6,6 +6,7 @@ use super::command::Command;
 use super::document::{Document, Part, Workspace};
 use super::theme::{self, GAP};
 use super::{icons, widgets};
+use crate::analysis::TableKind;
 use crate::mission::Import;
 use crate::samples::Sample;
 use crate::uplink::Format;
@@ -57,9 +58,26 @@ impl Menu<'_> {
             ui.separator();
             self.items(ui, [Command::Save, Command::SaveAs]);
             ui.separator();
-            ui.menu_button("Import", |ui| self.items(ui, Import::ALL.map(Command::Import)));
+            ui.menu_button("Import", |ui| {
+                self.items(
+                    ui,
+                    Import::ALL
+                        .map(Command::Import)
+                        .into_iter()
+                        .chain([Command::ImportMeasurements]),
+                )
+            });
             ui.menu_button("Export the traverse", |ui| {
                 self.items(ui, Format::ALL.map(Command::Export))
+            });
+            ui.menu_button("Export tables and regions", |ui| {
+                self.items(
+                    ui,
+                    TableKind::ALL
+                        .map(Command::SaveTable)
+                        .into_iter()
+                        .chain([Command::SaveRegions]),
+                )
             });
             ui.menu_button("Save as PNG", |ui| {
                 self.items(ui, [Part::Map, Part::Plots].map(Command::SavePicture))

@@ -20,6 +20,7 @@ mod start;
 mod status;
 mod theme;
 mod tools;
+mod transfers;
 mod widgets;
 
 pub use app::{App, Launch};

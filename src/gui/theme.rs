@@ -31,6 +31,7 @@ pub const CASING: Color32 = Color32::from_black_alpha(190);
 pub const SHADE: Color32 = Color32::from_black_alpha(130);
 pub const PLATE: Color32 = Color32::from_rgba_premultiplied(0x12, 0x15, 0x18, 230);
 pub const SITE: Color32 = Color32::from_rgba_premultiplied(150, 150, 150, 170);
+pub const DISCOVERY: Color32 = Color32::from_rgb(0xff, 0x2b, 0xd6);
 pub const KEEP_OUT: Color32 = Color32::from_rgb(0xff, 0x4f, 0x5e);
 
 /// The rhythm that all spacing follows.

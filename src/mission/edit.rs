@@ -2,7 +2,8 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::{
-    ExplorationEdit, HypothesisEdit, Measurement, Mission, RegionEdit, RouteEdit, SavedPlan,
+    Confusion, ExplorationEdit, HypothesisEdit, Measurement, Mission, RecognitionEdit, RegionEdit,
+    RouteEdit, SavedPlan, Teacher,
 };
 use crate::geo::{Pixel, PixelRect};
 use crate::scene::Class;
@@ -15,6 +16,8 @@ pub enum Edit {
     Region(RegionEdit),
     /// Changes units, minerals or their tables.
     Hypothesis(HypothesisEdit),
+    /// Changes how minerals are recognised.
+    Recognition(RecognitionEdit),
     /// Changes what is asked of the traverse.
     Route(RouteEdit),
     /// Changes the search for novel ground.
@@ -27,6 +30,8 @@ pub enum Edit {
     UnitMap(PathBuf, Vec<Class>),
     /// Sets the reference map of minerals, and adds its classes as minerals.
     MineralMap(PathBuf, Vec<Class>),
+    /// Sets the spectral library.
+    Library(PathBuf),
     /// Sets or removes the terrain model.
     Elevation(Option<PathBuf>),
     /// Adds real measurements. A pixel counts once: its first reading stands.
@@ -45,6 +50,8 @@ impl Edit {
         match self {
             Self::Region(edit) => edit.name(),
             Self::Hypothesis(edit) => edit.name(),
+            Self::Recognition(edit) => edit.name(),
+            Self::Library(_) => "library",
             Self::Route(edit) => edit.name(),
             Self::Exploration(edit) => edit.name(),
             Self::StudyArea(_) => "study area",
@@ -70,10 +77,33 @@ impl Mission {
 
     fn change(&mut self, edit: Edit) -> Result<()> {
         match edit {
-            Edit::Region(edit) => self.regions.apply(edit, &self.hypotheses)?,
-            Edit::Hypothesis(edit) => {
-                let origins = self.hypotheses.apply(edit)?;
-                self.regions.follow_units(&origins);
+            Edit::Region(edit) => {
+                self.regions.apply(edit, &self.hypotheses)?;
+                if self
+                    .recognition
+                    .bland_region
+                    .is_some_and(|id| !self.regions.list.contains_key(&id))
+                {
+                    self.recognition.bland_region = None;
+                }
+            }
+            Edit::Hypothesis(edit) => self.change_hypotheses(edit)?,
+            Edit::Recognition(edit) => {
+                // Whoever gives the instrument something to learn from has stopped guessing at it.
+                if matches!(
+                    (&edit, &self.hypotheses.confusion),
+                    (RecognitionEdit::Teacher(_), Confusion::Assumed(_))
+                ) {
+                    self.hypotheses.confusion = Confusion::Learned;
+                }
+                if let RecognitionEdit::BlandRegion(Some(id)) = edit {
+                    self.regions.check(id)?;
+                }
+                self.recognition.apply(edit, self.hypotheses.minerals.len())?;
+            }
+            Edit::Library(path) => {
+                self.sources.library = Some(path);
+                self.change(RecognitionEdit::Teacher(Teacher::Library).into())?;
             }
             Edit::Route(edit) => {
                 self.route.apply(edit);
@@ -94,6 +124,7 @@ impl Mission {
             Edit::MineralMap(path, classes) => {
                 self.sources.minerals = Some(path);
                 self.change(HypothesisEdit::LinkMinerals(classes).into())?;
+                self.change(RecognitionEdit::Teacher(Teacher::ReferenceMap).into())?;
             }
             Edit::Elevation(path) => self.sources.elevation = path,
             Edit::Observe(measurements) => self.observe(measurements)?,
@@ -101,6 +132,26 @@ impl Mission {
             Edit::Plan(plan) => self.plan = plan.map(Into::into),
             Edit::All(edits) => edits.into_iter().try_for_each(|edit| self.change(edit))?,
         }
+        Ok(())
+    }
+
+    /// Priors, regions' own tables and examples all refer to units or minerals, and must follow.
+    fn change_hypotheses(&mut self, edit: HypothesisEdit) -> Result<()> {
+        let old_names = self.hypotheses.unit_names();
+        let removed_mineral =
+            if let HypothesisEdit::RemoveMineral(index) = edit { Some(index) } else { None };
+        let origins = self.hypotheses.apply(edit)?;
+        self.regions.follow_units(&origins);
+        for (old, name) in old_names.iter().enumerate() {
+            let new = origins
+                .iter()
+                .position(|&origin| origin == Some(old))
+                .map(|index| self.hypotheses.units[index].name.as_str());
+            if new != Some(name) {
+                self.regions.follow_unit_name(name, new);
+            }
+        }
+        removed_mineral.into_iter().for_each(|index| self.recognition.forget_mineral(index));
         Ok(())
     }
 
@@ -173,5 +224,11 @@ impl From<HypothesisEdit> for Edit {
 impl From<RouteEdit> for Edit {
     fn from(edit: RouteEdit) -> Self {
         Self::Route(edit)
+    }
+}
+
+impl From<RecognitionEdit> for Edit {
+    fn from(edit: RecognitionEdit) -> Self {
+        Self::Recognition(edit)
     }
 }

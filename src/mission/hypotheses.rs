@@ -1,5 +1,5 @@
 use super::edit::distribution;
-use crate::belief::{Likelihood, normalised};
+use crate::belief::normalised;
 use crate::raster::{Label, Rgb, category_colour};
 use crate::scene::Class;
 use crate::table::{Table, position};
@@ -9,7 +9,7 @@ use crate::{Error, Result};
 const MAX_CLASSES: usize = 512;
 
 /// What regions may be, and how the instrument could tell.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Hypotheses {
     /// The competing explanations of a region.
     pub units: Vec<Unit>,
@@ -17,8 +17,20 @@ pub struct Hypotheses {
     pub minerals: Vec<Mineral>,
     /// P(reading | mineral).
     pub confusion: Confusion,
-    /// The correlation between two readings of a region; 0 makes them independent.
-    pub dependence: f64,
+    /// How alike a region's readings are.
+    pub dependence: Dependence,
+}
+
+/// The correlation between two readings of a region.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Dependence {
+    /// By cross-validation where there are reference maps, and a cautious value elsewhere.
+    #[default]
+    Learned,
+    /// From 0 to 1.
+    Given(f64),
+    /// The model of Candela et al.: none, and readings always follow from the two tables.
+    Independent,
 }
 
 /// A hypothesis about a region.
@@ -44,9 +56,10 @@ pub struct Mineral {
 }
 
 /// Where P(reading | mineral) comes from.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Confusion {
-    /// The classifier's results on held-out pixels.
+    /// The classifier's results on held-out pixels, or an estimate for the library.
+    #[default]
     Learned,
     /// A row for each mineral and a column for each reading.
     Given(Table),
@@ -76,7 +89,7 @@ pub enum HypothesisEdit {
     /// Sets where P(reading | mineral) comes from.
     Confusion(Confusion),
     /// Sets the correlation between readings.
-    Dependence(f64),
+    Dependence(Dependence),
     /// Links units to a reference map's classes by name, and adds the classes that match none.
     LinkUnits(Vec<Class>),
     /// Adds the classes of a reference map that are not minerals yet.
@@ -97,13 +110,6 @@ impl HypothesisEdit {
             Self::Dependence(_) => "dependence",
             Self::LinkUnits(_) | Self::LinkMinerals(_) => "reference map",
         }
-    }
-}
-
-impl Default for Hypotheses {
-    fn default() -> Self {
-        let dependence = Likelihood::DEFAULT_DEPENDENCE;
-        Self { units: Vec::new(), minerals: Vec::new(), confusion: Confusion::Learned, dependence }
     }
 }
 
@@ -167,19 +173,14 @@ impl Hypotheses {
         match &self.confusion {
             Confusion::Learned => {}
             Confusion::Assumed(accuracy) => check_share("the instrument's accuracy", *accuracy)?,
-            Confusion::Given(table) => {
-                check_names("mineral", &table.rows)?;
-                check_names("reading", &table.columns)?;
-                for row in table.values.rows() {
-                    distribution(
-                        "a row of the confusion table",
-                        row.to_vec(),
-                        table.columns.len(),
-                    )?;
-                }
-            }
+            Confusion::Given(table) => check_confusion(table)?,
         }
-        check_share("the dependence between readings", self.dependence)
+        match self.dependence {
+            Dependence::Given(dependence) => {
+                check_share("the dependence between readings", dependence)
+            }
+            Dependence::Learned | Dependence::Independent => Ok(()),
+        }
     }
 
     fn unit_mut(&mut self, index: usize) -> Result<&mut Unit> {
@@ -255,6 +256,15 @@ impl Unit {
     fn new(name: String, place: usize) -> Self {
         Self { name, colour: category_colour(place), class: None, minerals: None }
     }
+}
+
+pub(super) fn check_confusion(table: &Table) -> Result<()> {
+    check_names("mineral", &table.rows)?;
+    check_names("reading", &table.columns)?;
+    let check_row = |row: Vec<f64>| {
+        distribution("a row of the confusion table", row, table.columns.len()).map(|_| ())
+    };
+    table.values.outer_iter().map(|row| row.to_vec()).try_for_each(check_row)
 }
 
 fn check_names(kind: &str, names: &[String]) -> Result<()> {

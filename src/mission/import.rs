@@ -2,20 +2,24 @@ use std::path::Path;
 
 use super::{Confusion, Edit, HypothesisEdit, Mission, RegionEdit};
 use crate::disk::resolved;
-use crate::scene::{ClassMap, Image, Terrain};
-use crate::table::Table;
+use crate::raster::Label;
+use crate::scene::{ClassMap, Image, Terrain, vectors};
+use crate::spectra::library::Library;
+use crate::table::{Table, position};
 use crate::work::Progress;
 use crate::{Error, Result};
 
 /// A kind of file that a mission can take in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Import {
-    /// A raster of region ids.
+    /// A raster of region ids, or a vector file with names and priors as attributes.
     Regions,
     /// A reference map of units. Its connected areas become the regions, if there are none yet.
     Units,
     /// A reference map of minerals.
     Minerals,
+    /// A spectral library.
+    Library,
     /// A terrain model.
     Elevation,
     /// A table with a row for each unit and a column for each mineral.
@@ -28,10 +32,11 @@ pub enum Import {
 
 impl Import {
     /// Maps before tables, since tables are matched to what the maps name.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Regions,
         Self::Units,
         Self::Minerals,
+        Self::Library,
         Self::Elevation,
         Self::UnitMinerals,
         Self::Confusion,
@@ -44,6 +49,10 @@ impl Import {
         let classes = || ClassMap::read(path, &mission.grid, progress);
         let table = || Table::read_distributions(path);
         let edit = match self {
+            Self::Regions if vectors::is_vector(path) => {
+                mission.adopt(vectors::read(path, &mission.grid, progress)?).map_err(in_file)?
+            }
+            Self::Library => Library::read(path).map(|_| Edit::Library(resolved(path)))?,
             Self::Regions => RegionEdit::Replace(classes()?).into(),
             Self::Units => {
                 let ClassMap { labels, classes } = classes()?;
@@ -76,6 +85,35 @@ impl Mission {
         let mut mission = Self::new(Image::open(path)?.grid().clone());
         mission.sources.scene = Some(resolved(path));
         Ok(mission)
+    }
+
+    /// Reads a confusion table, or else a unit–mineral table, into an edit of one region's own.
+    pub fn read_override(&self, region: Label, kind: Import, path: &Path) -> Result<Edit> {
+        let table = Table::read_distributions(path)?;
+        let own = self.regions.list.get(&region).and_then(|region| region.overrides.as_deref());
+        let mut own = own.cloned().unwrap_or_default();
+        if kind == Import::Confusion {
+            own.confusion = Some(table);
+            return Ok(RegionEdit::Override(region, own).into());
+        }
+        let as_known = |names: &[String], known: Vec<String>, kind: &str| {
+            let stranger =
+                |name| Error::file(path, format!("\"{name}\" is not a {kind} of the mission"));
+            names
+                .iter()
+                .map(
+                    |name| Ok(known[position(&known, name).ok_or_else(|| stranger(name))?].clone()),
+                )
+                .collect::<Result<Vec<_>>>()
+        };
+        let units = as_known(&table.rows, self.hypotheses.unit_names(), "unit")?;
+        let minerals = as_known(&table.columns, self.hypotheses.mineral_names(), "mineral")?;
+        let rows = table
+            .values
+            .outer_iter()
+            .map(|row| minerals.iter().cloned().zip(row.to_vec()).collect());
+        own.shares.extend(units.into_iter().zip(rows));
+        Ok(RegionEdit::Override(region, own).into())
     }
 
     /// Reads a file and applies it.

@@ -9,6 +9,10 @@ mod file;
 mod history;
 mod hypotheses;
 mod import;
+mod outlines;
+mod overrides;
+mod presets;
+mod recognition;
 mod regions;
 mod route;
 mod sources;
@@ -16,8 +20,11 @@ mod sources;
 pub use edit::Edit;
 pub use exploration::{Exploration, ExplorationEdit};
 pub use history::History;
-pub use hypotheses::{Confusion, Hypotheses, HypothesisEdit, Mineral, Unit};
+pub use hypotheses::{Confusion, Dependence, Hypotheses, HypothesisEdit, Mineral, Unit};
 pub use import::Import;
+pub use overrides::Overrides;
+pub use presets::Preset;
+pub use recognition::{Recognition, RecognitionEdit, Teacher};
 pub use regions::{Region, RegionEdit, Regions};
 pub use route::{Goal, Route, RouteEdit, SavedPlan};
 pub use sources::Sources;
@@ -38,6 +45,8 @@ pub struct Mission {
     pub regions: Regions,
     /// The units, the minerals and the tables that link them.
     pub hypotheses: Shared<Hypotheses>,
+    /// How minerals are recognised in spectra.
+    pub recognition: Shared<Recognition>,
     /// Real measurements, one to a pixel, in the order in which they came.
     pub measurements: Shared<Vec<Measurement>>,
     /// What is asked of the traverse.
@@ -67,6 +76,7 @@ impl Mission {
             study_area: grid.bounds(),
             regions: Regions::new(&grid),
             hypotheses: Shared::default(),
+            recognition: Recognition::new(&grid).into(),
             measurements: Shared::default(),
             route: Route::new(&grid),
             exploration: Shared::default(),

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Hypotheses;
 use super::edit::{distribution, not_negative};
+use super::{Hypotheses, Overrides};
 use crate::belief::{normalised, uniform};
 use crate::geo::Grid;
 use crate::raster::{Label, Labels, Rgb, Shape, category_colour};
@@ -30,6 +30,8 @@ pub struct Region {
     pub prior: Option<Arc<[f64]>>,
     /// Weights its gain; 1 by default.
     pub priority: f64,
+    /// Tables of its own.
+    pub overrides: Option<Shared<Overrides>>,
 }
 
 /// A change to the regions.
@@ -63,6 +65,10 @@ pub enum RegionEdit {
         /// The region that stays.
         into: Label,
     },
+    /// Makes each of these pieces of a region a region of its own, with the same beliefs.
+    Split(Label, Labels),
+    /// Gives a region tables of its own. Empty ones give it the mission's again.
+    Override(Label, Overrides),
     /// Deletes a region.
     Delete(Label),
     /// Replaces all regions with the classes of a raster.
@@ -82,6 +88,8 @@ impl RegionEdit {
             Self::Prior(..) | Self::Priors(_) => "prior",
             Self::Priority(..) => "priority",
             Self::Merge { .. } => "merging regions",
+            Self::Split(..) => "splitting a region",
+            Self::Override(..) => "a region's tables",
             Self::Delete(_) => "deleting a region",
             Self::Replace(_) => "importing regions",
         }
@@ -91,7 +99,7 @@ impl RegionEdit {
 impl Region {
     fn new(id: Label) -> Self {
         let colour = category_colour(usize::from(id) - 1);
-        Self { name: format!("Region {id}"), colour, prior: None, priority: 1.0 }
+        Self { name: format!("Region {id}"), colour, prior: None, priority: 1.0, overrides: None }
     }
 
     /// The prior over this many units.
@@ -113,6 +121,7 @@ impl Regions {
         let mut list = BTreeMap::new();
         for (id, region) in regions {
             not_negative("a priority", region.priority)?;
+            region.overrides.iter().try_for_each(|overrides| overrides.check())?;
             if let Some(prior) = &region.prior {
                 distribution(
                     &format!("the prior of region {id}"),
@@ -171,6 +180,12 @@ impl Regions {
                     self.remove(from, into)?;
                 }
             }
+            RegionEdit::Split(id, pieces) => self.split(id, &pieces)?,
+            RegionEdit::Override(id, overrides) => {
+                overrides.check()?;
+                self.get_mut(id)?.overrides =
+                    (overrides != Overrides::default()).then(|| overrides.into());
+            }
             RegionEdit::Delete(id) => self.remove(id, 0)?,
             RegionEdit::Replace(ClassMap { labels, classes }) => {
                 let ids = labels.counts(labels.bounds()).into_keys();
@@ -206,6 +221,37 @@ impl Regions {
                 region.prior = region.prior.as_deref().and_then(follow);
             }
         }
+    }
+
+    /// Keeps regions' own tables in step with a unit's name. Without a new one, the unit is gone.
+    pub(super) fn follow_unit_name(&mut self, old: &str, new: Option<&str>) {
+        let has_own = |region: &Region| {
+            region.overrides.as_ref().is_some_and(|own| own.shares.contains_key(old))
+        };
+        if self.list.values().any(|region| has_own(region)) {
+            for region in self.list.values_mut().filter(|region| has_own(region)) {
+                let mut own = region.overrides.take().unwrap_or_default();
+                let shares = own.shares.remove(old);
+                own.shares.extend(new.map(str::to_owned).zip(shares));
+                region.overrides = (*own != Overrides::default()).then_some(own);
+            }
+        }
+    }
+
+    fn split(&mut self, id: Label, pieces: &Labels) -> Result<()> {
+        let whole = self.get_mut(id)?.clone();
+        let mut ids = BTreeMap::new();
+        for piece in pieces.counts(pieces.bounds()).into_keys() {
+            let new = self.next_id()?;
+            let Region { name, colour, .. } = Region::new(new);
+            self.list.insert(new, Region { name, colour, ..whole.clone() }.into());
+            ids.insert(piece, new);
+        }
+        self.map.paint(
+            pieces.spans(pieces.bounds()),
+            |piece, old| if old == id { ids[&piece] } else { old },
+        );
+        Ok(())
     }
 
     fn set_priors(&mut self, table: &Table, hypotheses: &Hypotheses) -> Result<()> {
@@ -246,7 +292,7 @@ impl Regions {
         Ok(self.list.get_mut(&id).expect("it was just checked"))
     }
 
-    fn check(&self, id: Label) -> Result<()> {
+    pub(super) fn check(&self, id: Label) -> Result<()> {
         self.list
             .get(&id)
             .map(|_| ())

@@ -13,6 +13,8 @@ pub struct Sources {
     pub units: Option<PathBuf>,
     /// A reference map of minerals.
     pub minerals: Option<PathBuf>,
+    /// A spectral library.
+    pub library: Option<PathBuf>,
     /// A terrain model.
     pub elevation: Option<PathBuf>,
 }
@@ -20,7 +22,9 @@ pub struct Sources {
 impl Sources {
     /// The files that are set.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.scene, &self.units, &self.minerals, &self.elevation].into_iter().flatten()
+        [&self.scene, &self.units, &self.minerals, &self.library, &self.elevation]
+            .into_iter()
+            .flatten()
     }
 
     /// Fails if writing to `output` would replace one of these files, a header or label that
@@ -28,7 +32,12 @@ impl Sources {
     pub fn check_output(&self, output: &Path, mission: Option<&Path>) -> Result<()> {
         let parts =
             self.paths().filter_map(|path| Image::open(path).ok()).flat_map(|image| image.files());
-        let mut inputs = self.paths().cloned().chain(mission.map(Path::to_owned)).chain(parts);
+        let mut inputs =
+            self.paths().cloned().chain(mission.map(Path::to_owned)).chain(parts).chain(
+                self.library
+                    .iter()
+                    .flat_map(|path| ["hdr", "sli"].map(|ending| path.with_extension(ending))),
+            );
         let target = followed(output);
         // An ENVI raster is written with a header beside it.
         let header = (output.extension() == Some("img".as_ref()))

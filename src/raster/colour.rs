@@ -38,6 +38,35 @@ impl ColourMap {
     }
 }
 
+/// One weighted sum of three values over another: a band ratio, or the depth of an absorption.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ratio {
+    /// The weights above the line.
+    pub numerator: [f32; 3],
+    /// The weights below it.
+    pub denominator: [f32; 3],
+}
+
+impl Ratio {
+    /// The first value over the second.
+    pub const OF_TWO: Self = Self { numerator: [1.0, 0.0, 0.0], denominator: [0.0, 1.0, 0.0] };
+
+    /// How far the second value lies below the straight line between the other two, as a share of
+    /// that line, given where the three lie.
+    pub fn depth([left, centre, right]: [f64; 3]) -> Self {
+        let along = if left == right { 0.5 } else { ((centre - left) / (right - left)) as f32 };
+        Self { numerator: [1.0 - along, -1.0, along], denominator: [1.0 - along, 0.0, along] }
+    }
+
+    /// Its value, unless that is a division by zero.
+    pub fn of(self, values: [f32; 3]) -> Option<f32> {
+        let sum = |weights: [f32; 3]| {
+            weights.iter().zip(values).map(|(weight, value)| weight * value).sum::<f32>()
+        };
+        Some(sum(self.numerator) / sum(self.denominator)).filter(|ratio| ratio.is_finite())
+    }
+}
+
 /// The values that are shown as black and as full brightness.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stretch {

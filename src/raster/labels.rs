@@ -93,6 +93,17 @@ impl Labels {
         counts
     }
 
+    /// The number of pixels of each pair of one of these labels and one of `other`'s.
+    pub fn overlaps(&self, other: &Self) -> BTreeMap<(Label, Label), u64> {
+        let mut counts = BTreeMap::new();
+        for (Span { row, cols }, own) in self.spans(self.bounds) {
+            for (cols, theirs) in other.pieces(row, cols) {
+                *counts.entry((own, theirs)).or_default() += cols.len() as u64;
+            }
+        }
+        counts
+    }
+
     /// The tiles that differ from those of an earlier snapshot.
     pub fn changes_since(&self, earlier: &Self) -> impl Iterator<Item = PixelRect> {
         let pairs = self.tiles.iter().merge_join_by(earlier.tiles.iter(), |a, b| a.0.cmp(b.0));

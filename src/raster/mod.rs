@@ -2,12 +2,13 @@
 
 mod areas;
 mod colour;
+mod cut;
 mod labels;
 mod pyramid;
 mod shape;
 mod tile;
 
-pub use colour::{ColourMap, Rgb, Stretch, category_colour};
+pub use colour::{ColourMap, Ratio, Rgb, Stretch, category_colour};
 pub use labels::{Label, Labels, Span};
 pub use pyramid::PyramidTile;
 pub use shape::Shape;

@@ -4,7 +4,7 @@ use ndarray::ArrayView2;
 
 use super::{Draw, Gpu, View};
 use crate::geo::PixelRect;
-use crate::raster::{PyramidTile, Stretch};
+use crate::raster::{ColourMap, PyramidTile, Ratio, Stretch};
 
 /// Tiles kept beyond those in view, at 4 MB each.
 const SPARE_TILES: usize = 32;
@@ -41,6 +41,15 @@ pub enum Shading {
         stretches: [Stretch; 3],
         /// Above 1 brightens the dark values.
         gamma: f32,
+    },
+    /// They make a ratio, which is shown through a colour map.
+    Ratio {
+        /// How they make it.
+        ratio: Ratio,
+        /// The ratios at the ends of the colour map.
+        stretch: Stretch,
+        /// The colour map.
+        colours: ColourMap,
     },
     /// The first two are the ground's rise to the right and downwards, lit from the upper left.
     Relief,
@@ -115,7 +124,13 @@ struct Uniform {
     opacity: f32,
     sun: [f32; 3],
     padding: f32,
+    numerator: [f32; 4],
+    denominator: [f32; 4],
+    stops: [[f32; 4]; STOPS],
 }
+
+/// `STOPS` in `image.wgsl`.
+const STOPS: usize = 32;
 
 impl From<ImageStyle> for Uniform {
     fn from(ImageStyle { shading, opacity }: ImageStyle) -> Self {
@@ -127,6 +142,22 @@ impl From<ImageStyle> for Uniform {
                 gamma,
                 ..plain
             },
+            Shading::Ratio { ratio, stretch, colours } => {
+                let padded = |[a, b, c]: [f32; 3]| [a, b, c, 0.0];
+                let stop = |index| {
+                    colours
+                        .colour(index as f32 / (STOPS - 1) as f32)
+                        .map(|channel| f32::from(channel) / 255.0)
+                };
+                Self {
+                    low: [stretch.low; 3],
+                    high: [stretch.high; 3],
+                    numerator: padded(ratio.numerator),
+                    denominator: padded(ratio.denominator),
+                    stops: std::array::from_fn(|index| padded(stop(index))),
+                    ..plain
+                }
+            }
             Shading::Relief => Self { sun: [-0.612, -0.612, 0.5], ..plain },
         }
     }

@@ -148,6 +148,11 @@ impl Image {
         Error::file(self.path(), cause)
     }
 
+    /// Another view of the same file.
+    pub(super) fn with_raster(&self, raster: Raster) -> Self {
+        Self { path: self.path.clone(), raster: Arc::new(raster) }
+    }
+
     pub(super) fn raster(&self) -> &Raster {
         &self.raster
     }

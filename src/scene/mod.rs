@@ -6,6 +6,7 @@ mod class_map;
 mod fill;
 mod format;
 mod image;
+mod instrument;
 pub mod point_cloud;
 mod survey;
 mod terrain;
@@ -16,6 +17,7 @@ pub use band::Band;
 pub use class_map::{Class, ClassMap};
 pub use format::EnviHeader;
 pub use image::Image;
+pub use instrument::Instrument;
 pub use terrain::Terrain;
 pub use write::{write_cube, write_layers};
 

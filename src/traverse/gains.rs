@@ -15,6 +15,20 @@ impl Gains {
     pub fn group(&self, site: Site) -> Option<usize> {
         self.group_of[site].map(usize::from)
     }
+
+    /// Adds the groups of `other` after these. A site goes to the group that offers more at first.
+    pub fn merge(&mut self, other: &Self) {
+        let first = |gains: &Self, site| Some(*gains.increments.get(gains.group(site)?)?.first()?);
+        for site in 0..self.group_of.len() {
+            let renumbered = other
+                .group(site)
+                .and_then(|group| u16::try_from(self.increments.len() + group).ok());
+            if renumbered.is_some() && first(other, site) > first(self, site) {
+                self.group_of[site] = renumbered;
+            }
+        }
+        self.increments.extend(other.increments.iter().cloned());
+    }
 }
 
 /// A set of measured sites, which knows what one more would add.

@@ -19,7 +19,10 @@ pub struct Objective {
     /// For each site that can be measured, its region's index in `interests`.
     group_of: Vec<Option<u16>>,
     pub(super) interests: Vec<(Label, Interest)>,
-    pub(super) curves: Arc<GainCurves>,
+    curves: Arc<GainCurves>,
+    own_curves: BTreeMap<Label, Arc<GainCurves>>,
+    /// Groups of sites that are worth measuring for what they are, whatever their regions.
+    attractions: Option<Gains>,
 }
 
 /// What is believed about a region, and how much it matters.
@@ -43,7 +46,33 @@ impl Objective {
         let region_of: Vec<_> = lattice.pixels().map(|pixel| regions.get(pixel)).collect();
         let group = |label| interests.binary_search_by_key(label, |entry| entry.0).ok();
         let group_of = region_of.iter().map(|label| Some(group(label)? as u16)).collect();
-        Self { lattice: lattice.clone(), region_of, group_of, interests, curves }
+        Self {
+            lattice: lattice.clone(),
+            region_of,
+            group_of,
+            interests,
+            curves,
+            own_curves: BTreeMap::new(),
+            attractions: None,
+        }
+    }
+
+    /// The objective in which these regions have likelihoods of their own.
+    #[must_use]
+    pub fn with_own_curves(self, own_curves: BTreeMap<Label, Arc<GainCurves>>) -> Self {
+        Self { own_curves, ..self }
+    }
+
+    /// The objective in which planners are also drawn to the sites of some groups, labelled from 1.
+    /// `increments` has what each further measurement in a group is worth, in bits.
+    ///
+    /// A planner values a site by its group or by its region, whichever offers more for a first
+    /// measurement. A traverse's expected gain still counts its regions alone.
+    #[must_use]
+    pub fn with_attractions(self, groups: &Labels, increments: Vec<Vec<f64>>) -> Self {
+        let group_of =
+            self.lattice.pixels().map(|pixel| groups.get(pixel).checked_sub(1)).collect();
+        Self { attractions: Some(Gains { group_of, increments }), ..self }
     }
 
     /// The objective with nothing to measure at these pixels, such as those measured already.
@@ -51,6 +80,7 @@ impl Objective {
     pub fn without(mut self, pixels: impl IntoIterator<Item = Pixel>) -> Self {
         for site in pixels.into_iter().filter_map(|pixel| self.lattice.site(pixel)) {
             self.group_of[site] = None;
+            self.attractions.iter_mut().for_each(|attractions| attractions.group_of[site] = None);
         }
         self
     }
@@ -59,10 +89,22 @@ impl Objective {
         self.region_of[site]
     }
 
+    /// The index in `interests` of a site's region, if it can be measured.
+    pub(super) fn interest_at(&self, site: Site) -> Option<usize> {
+        self.group_of[site].map(usize::from)
+    }
+
+    pub(super) fn curves(&self, region: Label) -> &GainCurves {
+        self.own_curves.get(&region).unwrap_or(&self.curves)
+    }
+
     /// Gains that are right for any traverse that solves `problem`.
     pub(super) fn gains_for(&self, problem: &Problem<'_>, progress: &Progress) -> Result<Gains> {
         let reached = problem.reach().into_iter().enumerate().filter(|(_, reached)| *reached);
-        self.gains_at(reached.map(|(site, _)| site), problem.most_measurements(), progress)
+        let mut gains =
+            self.gains_at(reached.map(|(site, _)| site), problem.most_measurements(), progress)?;
+        self.attractions.iter().for_each(|attractions| gains.merge(attractions));
+        Ok(gains)
     }
 
     /// Gains that are right for up to `most` measurements among `sites`, and no longer than that.
@@ -77,19 +119,24 @@ impl Objective {
             let length = &mut lengths[usize::from(group)];
             *length = most.min(*length + 1);
         }
-        let mut longest = HashMap::<&Belief, usize>::new();
-        for ((_, interest), &length) in self.interests.iter().zip(&lengths) {
-            let longest = longest.entry(&interest.belief).or_default();
+        let mut longest = HashMap::<(&Belief, Label), usize>::new();
+        for ((id, interest), &length) in self.interests.iter().zip(&lengths) {
+            let owner = if self.own_curves.contains_key(id) { *id } else { 0 };
+            let longest = longest.entry((&interest.belief, owner)).or_default();
             *longest = length.max(*longest);
         }
         progress.begin(longest.len());
-        let fill_cache = |(belief, length)| {
-            progress.advance(1).map(|()| drop(self.curves.increments(belief, length, Effort::Fine)))
+        let fill_cache = |((belief, owner), length)| {
+            progress
+                .advance(1)
+                .map(|()| drop(self.curves(owner).increments(belief, length, Effort::Fine)))
         };
         longest.into_par_iter().try_for_each(fill_cache)?;
 
         let increments = (self.interests.iter().zip(lengths))
-            .map(|((_, interest), length)| interest.increments(&self.curves, length, Effort::Fine))
+            .map(|((id, interest), length)| {
+                interest.increments(self.curves(*id), length, Effort::Fine)
+            })
             .collect();
         Ok(Gains { group_of: self.group_of.clone(), increments })
     }

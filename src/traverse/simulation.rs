@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::gains::Gains;
 use super::planner::{Task, Visit};
-use super::{Objective, Planner, Problem, Settings, Usage, Waypoint};
+use super::{Interest, Objective, Planner, Problem, Settings, Usage, Waypoint};
 use crate::Result;
 use crate::belief::{Belief, Effort, entropy_bits};
 use crate::geo::Pixel;
@@ -74,10 +74,12 @@ impl Simulation<'_> {
         progress: &Progress,
     ) -> Result<Outcome> {
         let Self { planner, problem, objective, settings } = *self;
-        let (ground, curves) = (problem.ground, &*objective.curves);
-        let entropy = |belief: &Belief| entropy_bits(&belief.posterior(curves.likelihood()));
+        let ground = problem.ground;
+        let entropy = |(id, interest): &(Label, Interest)| {
+            entropy_bits(&interest.belief.posterior(objective.curves(*id).likelihood()))
+        };
         let mut interests = objective.interests.clone();
-        let mut entropies = interests.iter().map(|entry| entropy(&entry.1.belief)).collect_vec();
+        let mut entropies = interests.iter().map(entropy).collect_vec();
         let mut gains = planner.gains(problem, objective, progress)?;
         let task = Task::new(problem, &gains, settings, progress);
         let mut ahead = VecDeque::from(planner.route(&task, &mut |_| ())?);
@@ -93,11 +95,15 @@ impl Simulation<'_> {
             let mut reading = None;
             if let Some(group) = gains.group(site).filter(|_| measure) {
                 gains.group_of[site] = None;
-                reading = read(pixel, region)?;
-                let interest = &mut interests[group].1;
-                if let Some(reading) = reading {
-                    interest.belief.observe(reading);
-                    entropies[group] = entropy(&interest.belief);
+                // An attraction has no belief to update, only one measurement less to offer.
+                if group >= interests.len() && !gains.increments[group].is_empty() {
+                    gains.increments[group].remove(0);
+                }
+                let interest = objective.interest_at(site);
+                reading = interest.map(|_| read(pixel, region)).transpose()?.flatten();
+                if let Some((index, reading)) = interest.zip(reading) {
+                    interests[index].1.belief.observe(reading);
+                    entropies[index] = entropy(&interests[index]);
                     readings += 1;
                     regions.insert(region);
                 }
@@ -105,8 +111,14 @@ impl Simulation<'_> {
                 if !planner.is_blind() {
                     ahead.push_front(Visit { site, measure: false });
                     let rest = self.rest(cost, &ahead);
-                    let count = gains.increments[group].len().min(rest.most_measurements());
-                    gains.increments[group] = interest.increments(curves, count, Effort::Coarse);
+                    if let Some(index) = interest {
+                        let count = gains.increments[index].len().min(rest.most_measurements());
+                        gains.increments[index] = interests[index].1.increments(
+                            objective.curves(region),
+                            count,
+                            Effort::Coarse,
+                        );
+                    }
                     ahead = self.replan(&rest, &gains, &ahead, progress)?;
                 }
             }

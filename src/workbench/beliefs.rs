@@ -3,8 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Lane, Outcome, Unready, Workbench};
-use crate::analysis::{Beliefs, Model};
+use super::derived::settled;
+use super::{Lane, Outcome, Unready, Viewer, Workbench};
+use crate::analysis::{Beliefs, Model, Reader};
 use crate::belief::{Belief, Effort};
 use crate::raster::Label;
 use crate::{Error, Result, Shared};
@@ -14,6 +15,11 @@ impl Workbench {
     pub fn model(&self) -> Outcome<Shared<Model>> {
         self.learned()?;
         Ok(self.provisional_model()?)
+    }
+
+    /// What it takes to read the rover's measurements: the model, and for spectra a reader.
+    pub fn instrument(&self) -> Outcome<(Shared<Model>, Result<Shared<Reader>>)> {
+        Ok((self.model()?, settled(self.reader(Viewer::Rover))?))
     }
 
     /// What is believed about every region.
@@ -61,9 +67,16 @@ impl Workbench {
                 progress.begin(asked.len());
                 let mut known = std::collections::HashMap::new();
                 let curves = asked.iter().map(|(id, belief)| {
-                    let curve = known.entry(belief).or_insert_with(|| {
-                        belief.gain_curve(&model.likelihood, readings, Effort::Fine, seed)
-                    });
+                    let curve = known
+                        .entry((belief, model.regional.contains_key(id).then_some(id)))
+                        .or_insert_with(|| {
+                            belief.gain_curve(
+                                model.likelihood_in(*id),
+                                readings,
+                                Effort::Fine,
+                                seed,
+                            )
+                        });
                     progress.advance(1).map(|()| (*id, curve.clone()))
                 });
                 Ok(curves.collect::<Result<BTreeMap<_, _>>>()?.into())
@@ -78,8 +91,14 @@ impl Workbench {
             (None, Err(Unready::Failed(error))) => return Err(error),
             (None, _) => return Err(Error::invalid("the model is still being learned")),
         };
-        self.memo((self.mission().hypotheses.clone(), learned), |(hypotheses, learned), _| {
-            Model::new(hypotheses, learned).map(Shared::from)
-        })
+        let regions = self.mission().regions.list.iter();
+        let overrides: Vec<_> =
+            regions.filter_map(|(&id, region)| Some((id, region.overrides.clone()?))).collect();
+        self.memo(
+            (self.mission().hypotheses.clone(), learned, overrides),
+            |(hypotheses, learned, overrides), _| {
+                Model::with_overrides(hypotheses, learned, overrides).map(Shared::from)
+            },
+        )
     }
 }

@@ -233,6 +233,15 @@ impl From<Error> for Unready {
     }
 }
 
+/// Waits for work, but leaves its failure to the caller.
+pub(super) fn settled<T>(outcome: Outcome<T>) -> Outcome<Result<T>> {
+    match outcome {
+        Err(Unready::Working) => Err(Unready::Working),
+        Err(Unready::Failed(error)) => Ok(Err(error)),
+        Ok(value) => Ok(Ok(value)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,114 +1,94 @@
-//! What is learned from the scene and the reference maps. It is too slow to follow a drag, so it
-//! follows the settled mission.
+//! The tables that the mission leaves to be learned, and how far they can be trusted.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use super::{Lane, Outcome, Workbench};
-use crate::analysis::Learned;
-use crate::mission::Confusion;
+use super::{Lane, Outcome, Viewer, Workbench};
+use crate::Shared;
+use crate::analysis::validation::Census;
+use crate::analysis::{Learned, Model};
+use crate::belief::calibration::Validation;
+use crate::mission::{Confusion, Dependence, Teacher};
 use crate::raster::Label;
-use crate::scene::ClassMap;
-use crate::spectra::{Classifier, Pca, Split, Trained, unit_minerals};
-use crate::{Error, Shared};
+use crate::spectra::unit_minerals;
+
+type Shares = Shared<BTreeMap<Label, Vec<f64>>>;
+type Counts = Shared<Vec<(Label, Vec<u32>)>>;
 
 impl Workbench {
-    /// The principal components of the study area.
-    pub fn pca(&self) -> Outcome<Arc<Pca>> {
-        let inputs = (self.required_image()?, self.history.settled().study_area);
-        self.derive(
-            Lane::Medium,
-            "Finding principal components",
-            inputs,
-            |(image, area), progress| Pca::fit(&image, area, progress).map(Arc::new),
-        )
-    }
-
-    /// The pixels that are learned from.
-    pub fn split(&self) -> Outcome<Shared<Split>> {
-        let mission = self.history.settled();
-        let regions = mission.regions.map.clone();
-        let inputs = (
-            self.required_mineral_map()?,
-            regions,
-            mission.study_area,
-            self.lattice_of(mission)?,
-            mission.seed,
-        );
-        self.derive(
-            Lane::Medium,
-            "Drawing training pixels",
-            inputs,
-            |(minerals, regions, area, lattice, seed), _| {
-                Ok(Split::draw(
-                    &minerals.labels,
-                    &regions,
-                    area,
-                    |pixel| lattice.is_site(pixel),
-                    seed,
-                )
-                .into())
-            },
-        )
-    }
-
-    /// Whether the mission has what [`Self::trained`] needs.
-    pub fn can_train(&self) -> bool {
-        let sources = &self.mission().sources;
-        sources.scene.is_some() && sources.minerals.is_some()
-    }
-
-    /// The classifier, and how well it does.
-    pub fn trained(&self) -> Outcome<Shared<Trained>> {
-        let (pca, split) = (self.pca(), self.split());
-        let inputs = (self.required_image()?, self.required_mineral_map()?, pca?, split?);
-        self.derive(
-            Lane::Medium,
-            "Training the classifier",
-            inputs,
-            |(image, minerals, pca, split), progress| {
-                Ok(Classifier::train(&image, pca, &split, &minerals.numbers(), progress)?.into())
-            },
-        )
-    }
-
-    /// The classifier's map of the study area.
-    pub fn classified(&self) -> Outcome<Shared<ClassMap>> {
-        let area = self.history.settled().study_area;
-        let inputs = (self.trained()?, self.required_image()?, self.required_mineral_map()?, area);
-        self.derive(
-            Lane::Long,
-            "Classifying the scene",
-            inputs,
-            |(trained, image, minerals, area), progress| {
-                let labels = trained.classifier.map(&image, area, progress)?;
-                Ok(ClassMap { labels, classes: minerals.classes.clone() }.into())
-            },
-        )
-    }
-
-    /// The tables that the mission leaves to be learned.
+    /// All that is learned.
     pub fn learned(&self) -> Outcome<Shared<Learned>> {
-        let hypotheses = &self.mission().hypotheses;
-        let wants_shares =
-            hypotheses.units.iter().any(|unit| unit.class.is_some() && unit.minerals.is_none());
-        let wants_confusion = hypotheses.confusion == Confusion::Learned && self.can_train();
-        let Some(minerals) = self.mineral_map()? else { return Ok(Shared::default()) };
-        let trained = wants_confusion.then(|| self.trained());
-        let shares = wants_shares.then(|| self.shares());
-        let inputs = (minerals, shares.transpose()?.unwrap_or_default(), trained.transpose()?);
-        Ok(self.memo(inputs, |(minerals, shares, trained), _| {
+        let tables = self.learned_tables()?;
+        let is_wanted = self.mission().hypotheses.dependence == Dependence::Learned
+            && !tables.census.is_empty();
+        let dependence = is_wanted
+            .then(|| self.calibration())
+            .transpose()?
+            .flatten()
+            .map(|(dependence, _)| dependence);
+        Ok(self.memo((tables, dependence), |(tables, dependence), _| {
+            Shared::from(Learned { dependence: *dependence, ..Learned::clone(tables) })
+        }))
+    }
+
+    /// The dependence in use, and how beliefs fare with it on regions of known unit. None if
+    /// there is nothing to validate against.
+    pub fn calibration(&self) -> Outcome<Option<(f64, Shared<Validation>)>> {
+        let mission = self.history.settled();
+        let inputs = (mission.hypotheses.clone(), self.learned_tables()?, mission.seed);
+        self.derive(Lane::Medium, "Cross-validating", inputs, |(hypotheses, tables, seed), _| {
+            // What the model lacks is reported where the model is asked for.
+            let Ok(Model { reference, dependence, .. }) = Model::new(&hypotheses, &tables) else {
+                return Ok(None);
+            };
+            Ok(match hypotheses.dependence {
+                Dependence::Learned => reference
+                    .calibrate(seed)
+                    .map(|found| (found.dependence, found.validation.into())),
+                _ => reference
+                    .validate(dependence, seed)
+                    .map(|validation| (dependence, validation.into())),
+            })
+        })
+    }
+
+    fn learned_tables(&self) -> Outcome<Shared<Learned>> {
+        let mission = self.mission();
+        let teacher = mission.recognition.teacher;
+        let reads = mission.hypotheses.confusion == Confusion::Learned && self.can_read();
+        let (reader, shares) = (reads.then(|| self.reader(Viewer::Rover)), self.shares());
+        let census = (reads && teacher != Teacher::Library).then(|| self.census());
+        let inputs = (
+            self.mineral_map()?,
+            shares?,
+            reader.transpose()?,
+            census.transpose()?.unwrap_or_default(),
+            teacher,
+        );
+        Ok(self.memo(inputs, |(minerals, shares, reader, census, teacher), _| {
+            // A name that a reference map lacks is more likely misspelt than meant.
+            let lenient = reader.as_ref().filter(|_| *teacher != Teacher::ReferenceMap);
             Shared::from(Learned {
-                minerals: minerals.classes.iter().map(|class| class.name.clone()).collect(),
+                minerals: minerals
+                    .iter()
+                    .flat_map(|map| &map.classes)
+                    .map(|class| class.name.clone())
+                    .collect(),
                 shares: BTreeMap::clone(shares),
-                confusion: trained.as_ref().map(|trained| trained.confusion.clone()),
+                confusion: reader.as_ref().map(|reader| reader.confusion.clone()),
+                confusion_of_unknown: lenient.map(|reader| reader.confusion_of_unknown()),
+                census: census.to_vec(),
+                dependence: None,
             })
         }))
     }
 
-    fn shares(&self) -> Outcome<Shared<BTreeMap<Label, Vec<f64>>>> {
-        let Some(units) = self.unit_map()? else { return Ok(Shared::default()) };
-        let inputs = (units, self.required_mineral_map()?, self.split()?);
+    fn shares(&self) -> Outcome<Shares> {
+        let (Some(units), Some(minerals)) = (self.unit_map()?, self.mineral_map()?) else {
+            return Ok(Shared::default());
+        };
+        // Examples have a split of their own.
+        let instance = usize::from(self.history.settled().recognition.teacher == Teacher::Examples);
+        let inputs = (units, minerals.clone(), self.split_of(instance, minerals)?);
         self.derive(
             Lane::Medium,
             "Counting minerals by unit",
@@ -127,9 +107,36 @@ impl Workbench {
         )
     }
 
-    fn required_mineral_map(&self) -> Outcome<Shared<ClassMap>> {
-        Ok(self
-            .mineral_map()?
-            .ok_or_else(|| Error::invalid("the mission has no mineral map to learn from"))?)
+    fn census(&self) -> Outcome<Counts> {
+        let Some(units) = self.unit_map()? else { return Ok(Shared::default()) };
+        let mission = self.history.settled();
+        let classifier =
+            (self.spectra(Viewer::Rover)?, self.trained(Viewer::Rover)?, self.split()?);
+        let ground = (mission.regions.map.clone(), mission.study_area, self.lattice_of(mission)?);
+        self.derive(
+            Lane::Medium,
+            "Counting readings by region",
+            (classifier, ground, units, mission.seed),
+            |inputs, progress| {
+                let ((image, trained, split), (regions, area, lattice), units, seed) = &inputs;
+                let classes: Vec<_> = units.numbers().into_iter().map(Some).collect();
+                let census = Census {
+                    image,
+                    trained,
+                    split,
+                    regions,
+                    unit_map: &units.labels,
+                    classes: &classes,
+                    area: *area,
+                    seed: *seed,
+                };
+                let known =
+                    census.known_regions(|pixel| lattice.is_site(pixel), progress)?.into_values();
+                Ok(known
+                    .map(|region| (units.classes[region.unit].number, region.counts))
+                    .collect::<Vec<_>>()
+                    .into())
+            },
+        )
     }
 }

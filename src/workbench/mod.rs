@@ -5,11 +5,13 @@
 //! [waits](Workbench::wait). Only what is asked for is worked out.
 
 mod beliefs;
+mod candela;
 mod derived;
 mod learning;
 mod novelty;
 mod planning;
 mod pool;
+mod reading;
 mod simulating;
 mod sources;
 
@@ -18,6 +20,7 @@ use std::cell::RefCell;
 pub use derived::{Latest, Outcome, Stream, Unready, Yield};
 pub use planning::Reach;
 pub use pool::{Lane, Pool, Running, Task};
+pub use reading::Viewer;
 
 use crate::mission::{History, Mission};
 

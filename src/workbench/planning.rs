@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use ndarray::Array2;
 
+use super::derived::settled;
 use super::{Lane, Outcome, Stream, Unready, Workbench};
 use crate::analysis::{self, Plan, Planning, Stakes, Surroundings};
+use crate::belief::Likelihood;
 use crate::mission::{Mission, SavedPlan};
 use crate::raster::{Label, Labels};
 use crate::traverse::{
@@ -73,8 +75,17 @@ impl Workbench {
     /// What there is to learn, and where.
     pub fn stakes(&self) -> Outcome<Stakes> {
         let mission = self.mission();
-        let curves = self
-            .memo(self.model()?, |model, _| ById::from(GainCurves::new(model.likelihood.clone())));
+        let (curves, own_curves) = self.memo(self.model()?, |model, _| {
+            let cache = |likelihood: &Likelihood| ById::from(GainCurves::new(likelihood.clone()));
+            (
+                cache(&model.likelihood),
+                model
+                    .regional
+                    .iter()
+                    .map(|(&id, own)| (id, cache(own)))
+                    .collect::<BTreeMap<_, _>>(),
+            )
+        });
         let interests =
             self.memo((self.beliefs()?, mission.regions.list.clone()), |(beliefs, regions), _| {
                 let interest = |id: &Label| Interest {
@@ -86,7 +97,14 @@ impl Workbench {
                 )
             });
         let measured = mission.measurements.iter().map(|measurement| measurement.pixel).collect();
-        Ok(Stakes { regions: mission.regions.map.clone(), interests, curves, measured })
+        Ok(Stakes {
+            regions: mission.regions.map.clone(),
+            interests,
+            curves,
+            own_curves,
+            curiosity: None,
+            measured,
+        })
     }
 
     /// All that a planner is given.
@@ -208,14 +226,5 @@ impl Workbench {
         self.derive(Lane::Medium, "Finding gaps in the scene", inputs, |(image, area), progress| {
             image.no_data(area, progress).map(Some)
         })
-    }
-}
-
-/// Waits for work, but leaves its failure to the caller.
-fn settled<T>(outcome: Outcome<T>) -> Outcome<crate::Result<T>> {
-    match outcome {
-        Err(Unready::Working) => Err(Unready::Working),
-        Err(Unready::Failed(error)) => Ok(Err(error)),
-        Ok(value) => Ok(Ok(value)),
     }
 }

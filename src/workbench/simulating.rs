@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Lane, Outcome, Stream, Workbench};
+use super::{Lane, Outcome, Stream, Viewer, Workbench};
 use crate::analysis::{Scenario, Sensor, Source, World, mapped_units};
-use crate::experiments::comparison::{Comparison, Design, Trial};
 use crate::raster::Label;
 use crate::traverse::{Planner, Settings, Simulation, Step};
 use crate::{Result, Shared};
@@ -12,7 +11,7 @@ use crate::{Result, Shared};
 impl Workbench {
     /// Where the readings of a scenario come from.
     pub fn source(&self, scenario: &Scenario) -> Source {
-        scenario.source.unwrap_or(if self.can_train() { Source::Scene } else { Source::Prior })
+        scenario.source.unwrap_or(if self.can_read() { Source::Scene } else { Source::Prior })
     }
 
     /// What gives a scenario's readings.
@@ -46,30 +45,6 @@ impl Workbench {
         ))
     }
 
-    /// The paper's comparison of planners on today's mission, ready to run.
-    pub fn comparison(&self, design: &Design, scenario: &Scenario) -> Outcome<Comparison> {
-        let mission = self.mission();
-        Ok(Comparison {
-            design: design.clone(),
-            area: mission.study_area,
-            surroundings: self.surroundings()?,
-            stakes: self.stakes()?,
-            world: self.world(scenario)?,
-            seed: mission.seed,
-        })
-    }
-
-    /// Its trials, as they end.
-    pub fn trials(&self, comparison: Comparison) -> Stream<Trial> {
-        self.stream(
-            Lane::Long,
-            "Comparing planners",
-            0,
-            comparison,
-            |comparison, emit, progress| comparison.run(emit, progress),
-        )
-    }
-
     /// The unit that the reference map gives each region, where it gives one.
     pub fn mapped_units(&self) -> Outcome<Shared<BTreeMap<Label, usize>>> {
         let Some(unit_map) = self.unit_map()? else { return Ok(Shared::default()) };
@@ -87,14 +62,9 @@ impl Workbench {
     }
 
     fn sensor(&self) -> Outcome<Sensor> {
-        let (trained, model) = (self.trained()?, self.model()?);
+        let (reader, model) = (self.reader(Viewer::Rover)?, self.model()?);
         let readings: Result<_> =
-            self.learned()?.minerals.iter().map(|name| model.reading(name)).collect();
-        Ok(Sensor {
-            image: self.required_image()?,
-            trained,
-            readings: readings?,
-            units: self.mapped_units()?,
-        })
+            reader.confusion.columns.iter().map(|name| model.reading(name)).collect();
+        Ok(Sensor { readings: readings?, reader, units: self.mapped_units()? })
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::{Lane, Outcome, Workbench};
 use crate::geo::{Pixel, Ruler};
 use crate::scene::{ClassMap, Image, Terrain};
+use crate::spectra::library::Library;
 use crate::work::Progress;
 use crate::{Error, Result, Shared, geo::Grid};
 
@@ -31,11 +32,11 @@ impl Workbench {
         Ok(self.image()?.ok_or_else(|| Error::invalid("the mission has no scene"))?)
     }
 
-    /// The scene's values at a pixel.
-    pub fn spectrum(&self, pixel: Pixel) -> Outcome<Vec<f32>> {
+    /// The scene's values at a pixel. Several can be kept, told apart by `instance`.
+    pub fn spectrum(&self, instance: usize, pixel: Pixel) -> Outcome<Shared<Vec<f32>>> {
         let inputs = (self.required_image()?, pixel);
-        self.derive(Lane::Quick, "Reading a spectrum", inputs, |(image, pixel), _| {
-            image.spectrum(pixel)
+        self.derive_of(instance, Lane::Quick, "Reading a spectrum", inputs, |(image, pixel), _| {
+            Ok(image.spectrum(pixel)?.into())
         })
     }
 
@@ -51,6 +52,14 @@ impl Workbench {
         let inputs = (path, self.history.settled().grid.clone());
         self.derive(Lane::Medium, "Opening the terrain model", inputs, |(path, grid), _| {
             Terrain::open(path, &grid).map(Some)
+        })
+    }
+
+    /// The spectral library.
+    pub fn library(&self) -> Outcome<Option<Shared<Library>>> {
+        let Some(path) = self.mission().sources.library.clone() else { return Ok(None) };
+        self.derive(Lane::Medium, "Reading the library", path, |path, _| {
+            Ok(Some(Library::read(path)?.into()))
         })
     }
 

@@ -121,7 +121,7 @@ fn learn(window: &mut Window, cuprite: &Path) {
     window.click(&["Pixel size"]);
     window.enter("17");
     assert!(window.shows("Held-out pixels classified right"));
-    assert!(window.bench().trained().unwrap().accuracy >= 0.36);
+    assert!(window.bench().trained(outcrop::workbench::Viewer::Rover).unwrap().accuracy >= 0.36);
     assert_eq!(window.bench().model().unwrap().likelihood.units(), 7);
 
     window.click(&["Units"]);

@@ -28,6 +28,8 @@ mod render;
 mod cli;
 mod layers;
 
+mod compare;
 mod first_mission;
 mod novelty_workspace;
+mod unmapped;
 mod window;

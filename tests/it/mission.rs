@@ -27,6 +27,13 @@ fn random_edit(rng: &mut Pcg64Mcg, mission: &Mission) -> Edit {
         columns: vec!["a".into(), "b".into()],
         values: ndarray::array![[row[0], row[1]]],
     };
+    let own_shares = hypotheses
+        .unit_names()
+        .into_iter()
+        .take(index)
+        .map(|unit| (unit, [(name.clone(), 1.0)].into()));
+    let own =
+        Overrides { shares: own_shares.collect(), confusion: (id == 2).then(|| table.clone()) };
     let edits: Vec<Edit> = vec![
         RegionEdit::Add.into(),
         RegionEdit::Add.into(),
@@ -54,7 +61,27 @@ fn random_edit(rng: &mut Pcg64Mcg, mission: &Mission) -> Edit {
         HypothesisEdit::UnitMinerals(table.clone()).into(),
         HypothesisEdit::Confusion(Confusion::Given(table)).into(),
         HypothesisEdit::Confusion(Confusion::Assumed(rng.random())).into(),
-        HypothesisEdit::Dependence(rng.random()).into(),
+        HypothesisEdit::Dependence(
+            [Dependence::Given(rng.random()), Dependence::Learned, Dependence::Independent]
+                [index % 3],
+        )
+        .into(),
+        Preset::ALL[index % 2].edit(),
+        RegionEdit::Override(id, own).into(),
+        RegionEdit::Split(id, mission.regions.map.cut(id, &[a, b, c].map(Pixel::centre)).unwrap())
+            .into(),
+        RecognitionEdit::Example(stroke.clone(), Some(index)).into(),
+        RecognitionEdit::Teacher(
+            [Teacher::ReferenceMap, Teacher::Library, Teacher::Examples][index % 3],
+        )
+        .into(),
+        RecognitionEdit::BlandRegion(Some(id)).into(),
+        RecognitionEdit::SwitchedBands([index, 7].into()).into(),
+        RecognitionEdit::Instrument(outcrop::scene::Instrument {
+            noise: rng.random_range(0.0..1.2),
+            ..Default::default()
+        })
+        .into(),
         RouteEdit::Start(a).into(),
         RouteEdit::Goal([Goal::At(a), Goal::Start, Goal::Free, Goal::Unset][index]).into(),
         RouteEdit::Stops(vec![a, b]).into(),

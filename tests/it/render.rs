@@ -48,19 +48,44 @@ fn render(draws: impl FnMut(&Gpu) -> Vec<Draw> + 'static) -> RgbaImage {
     harness.render().unwrap()
 }
 
+fn render_image(
+    view: View,
+    values: impl Fn(Pixel) -> Option<[f32; 3]> + 'static,
+    style: ImageStyle,
+) -> RgbaImage {
+    let mut layer = ImageLayer::new(SCENE);
+    render(move |gpu| {
+        for tile in layer.missing(&view).collect::<Vec<PyramidTile>>() {
+            let (window, step) = (tile.window(SCENE), tile.step());
+            let texels = Array2::from_shape_fn(window.shape_at(step), |(row, col)| {
+                let pixel =
+                    Pixel::new(window.col + col as u32 * step, window.row + row as u32 * step);
+                values(pixel).map_or([0.0; 4], |[red, green, blue]| [red, green, blue, 1.0])
+            });
+            layer.insert(gpu, tile, texels.view());
+        }
+        layer.draws(gpu, &view, style)
+    })
+}
+
 fn view((origin, scale): ([f64; 2], f64)) -> View {
     View { origin, scale: [scale; 2], size_px: SCREEN.map(f64::from) }
 }
 
 /// `expected` gives the colour of a pixel of the scene.
 #[track_caller]
-fn assert_shows(picture: &RgbaImage, view: View, expected: impl Fn(Pixel) -> [f32; 3]) {
+fn assert_shows(
+    picture: &RgbaImage,
+    view: View,
+    tolerance: f32,
+    expected: impl Fn(Pixel) -> [f32; 3],
+) {
     for (x, y, found) in picture.enumerate_pixels() {
         let [col, row] = [(0, x), (1, y)]
             .map(|(axis, at)| (view.origin[axis] + f64::from(at) / view.scale[axis]) as u32);
         let expected = expected(Pixel::new(col, row));
-        let is_near =
-            (0..3).all(|channel| (f32::from(found[channel]) - expected[channel]).abs() <= 1.0);
+        let is_near = (0..3)
+            .all(|channel| (f32::from(found[channel]) - expected[channel]).abs() <= tolerance);
         assert!(is_near, "{found:?} for {expected:?} at {x},{y} of {view:?}");
     }
 }
@@ -77,24 +102,12 @@ fn false_colour_is_the_stretch_and_gamma_of_the_raw_values() {
         [(500.0, 9000.0), (0.01, 0.05), (-15.0, 15.0)].map(|(low, high)| Stretch { low, high });
     let (gamma, opacity) = (1.8, 0.8);
     for view in VIEWS.map(view) {
-        let mut layer = ImageLayer::new(SCENE);
-        let picture = render(move |gpu| {
-            for tile in layer.missing(&view).collect::<Vec<PyramidTile>>() {
-                let (window, step) = (tile.window(SCENE), tile.step());
-                let texels = Array2::from_shape_fn(window.shape_at(step), |(row, col)| {
-                    let pixel =
-                        Pixel::new(window.col + col as u32 * step, window.row + row as u32 * step);
-                    values(pixel).map_or([0.0; 4], |[red, green, blue]| [red, green, blue, 1.0])
-                });
-                layer.insert(gpu, tile, texels.view());
-            }
-            layer.draws(
-                gpu,
-                &view,
-                ImageStyle { shading: Shading::FalseColour { stretches, gamma }, opacity },
-            )
-        });
-        assert_shows(&picture, view, |pixel| {
+        let picture = render_image(
+            view,
+            values,
+            ImageStyle { shading: Shading::FalseColour { stretches, gamma }, opacity },
+        );
+        assert_shows(&picture, view, 1.0, |pixel| {
             std::array::from_fn(|channel| {
                 let Stretch { low, high } = stretches[channel];
                 let share =
@@ -103,6 +116,27 @@ fn false_colour_is_the_stretch_and_gamma_of_the_raw_values() {
             })
         });
     }
+}
+
+#[test]
+fn a_band_depth_is_shown_through_its_colour_map() {
+    let values = |Pixel { col, row }| {
+        [0.3 + (row % 50) as f32 / 500.0, 0.2 + (col % 90) as f32 / 600.0, 0.4]
+    };
+    let (stretch, colours) = (Stretch { low: 0.0, high: 0.5 }, ColourMap::Cividis);
+    let view = view(VIEWS[0]);
+    let shading = Shading::Ratio {
+        ratio: outcrop::raster::Ratio::depth([2100.0, 2200.0, 2500.0]),
+        stretch,
+        colours,
+    };
+    let picture =
+        render_image(view, move |pixel| Some(values(pixel)), ImageStyle { shading, opacity: 1.0 });
+    // The shader blends 32 stops of the colour map.
+    assert_shows(&picture, view, 4.0, |pixel| {
+        let [left, centre, right] = values(pixel);
+        colours.colour((1.0 - centre / (0.75 * left + 0.25 * right)) / 0.5).map(f32::from)
+    });
 }
 
 #[test]
@@ -125,7 +159,7 @@ fn a_heatmap_is_the_colour_map_of_each_regions_value_after_any_painting() {
             layer.draw(gpu, &view, &Labels::new(SCENE.width, SCENE.height), &style);
             layer.draw(gpu, &view, &painted, &style).into_iter().collect()
         });
-        assert_shows(&picture, view, |pixel| match label(pixel) {
+        assert_shows(&picture, view, 1.0, |pixel| match label(pixel) {
             0 => [0.0; 3],
             label => {
                 colorous::MAGMA.eval_continuous(share(label).into()).into_array().map(f32::from)

@@ -155,7 +155,8 @@ impl Comparison {
         let interests: BTreeMap<_, _> =
             interests.map(|(&id, interest)| (id, self.interest(id, interest))).collect();
         let objective =
-            Stakes { interests: interests.into(), ..self.stakes.clone() }.objective(&lattice);
+            Stakes { interests: interests.into(), curiosity: None, ..self.stakes.clone() }
+                .objective(&lattice);
         let surroundings =
             Surroundings { lattice, resource: Resource::Distance, ..self.surroundings.clone() };
         Ok(Strip { ground: surroundings.ground(progress)?, objective })

@@ -1,6 +1,7 @@
 //! The Compare workspace: planners racing on the mission's own request, and the paper's experiment.
 
 mod experiment;
+mod figures;
 mod race;
 mod results;
 
@@ -27,6 +28,7 @@ pub struct ComparePanels {
 enum View {
     Race,
     Experiment,
+    Figures,
 }
 
 impl Default for ComparePanels {
@@ -67,14 +69,21 @@ impl ComparePanels {
 
 impl Panels for ComparePanels {
     fn inspector(&mut self, ui: &mut Ui, desk: &mut Desk) {
-        let views = [(View::Race, "This traverse"), (View::Experiment, "Experiment")];
+        let views = [
+            (View::Race, "Traverses"),
+            (View::Experiment, "Experiment"),
+            (View::Figures, "Figures"),
+        ];
         self.view = widgets::segments(ui, self.view, &views).unwrap_or(self.view);
+        if self.view == View::Figures {
+            return figures::captions(ui, desk);
+        }
         self.choose_planners(ui, desk);
         widgets::section(ui, "Simulation", |_| {});
         simulation::scenario(ui, desk);
         match self.view {
             View::Race => self.race.options(ui, desk, &self.planners),
-            View::Experiment => self.experiment.options(ui, desk, &self.planners),
+            View::Experiment | View::Figures => self.experiment.options(ui, desk, &self.planners),
         }
     }
 
@@ -82,6 +91,7 @@ impl Panels for ComparePanels {
         match self.view {
             View::Race => self.race.plots(ui, desk, &self.planners),
             View::Experiment => self.experiment.plots(ui, desk),
+            View::Figures => figures::gain(ui, desk),
         }
     }
 
@@ -89,6 +99,7 @@ impl Panels for ComparePanels {
         match self.view {
             View::Race => self.race.maps(ui, desk, map, &self.planners),
             View::Experiment => self.experiment.tables(ui, desk, map),
+            View::Figures => figures::learning(ui, desk),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The paper's Table II, Table III and Figure 9.
 
-use egui::{RichText, Stroke, Ui};
-use egui_plot::{BoxElem, BoxPlot, BoxSpread, Points};
+use egui::{Color32, RichText, Stroke, Ui};
+use egui_plot::{BoxElem, BoxPlot, BoxSpread, PlotUi, Points};
 
 use crate::experiments::comparison::{Measure, Summary};
 use crate::gui::{theme, widgets};
@@ -69,29 +69,35 @@ pub fn boxes(ui: &mut Ui, summary: &Summary, measure: Measure) {
     };
     widgets::plot_title(ui, title, &Ok(()));
     let names = summary.planners.iter().map(|planner| short_name(*planner).to_owned()).collect();
-    widgets::category_plot(measure.name(), names, "Scaled by trial")
+    widgets::category_plot(measure.name(), names, "", "Scaled by trial")
         .include_y(0.0)
         .include_y(1.0)
         .show(ui, |plot| {
             for (index, &planner) in summary.planners.iter().enumerate() {
                 let Some((spread, mean)) = summary.normalised(measure, index) else { continue };
-                let BoxSummary {
-                    lower_whisker, quartile_1, median, quartile_3, upper_whisker, ..
-                } = spread;
-                let (x, colour) = (index as f64, theme::planner_colour(planner));
-                let element = BoxElem::new(
-                    x,
-                    BoxSpread::new(lower_whisker, quartile_1, median, quartile_3, upper_whisker),
-                )
-                .name(planner.name())
-                .box_width(0.5)
-                .whisker_width(0.25)
-                .fill(colour.gamma_multiply(0.25))
-                .stroke(Stroke::new(1.25, colour));
-                plot.box_plot(BoxPlot::new("", vec![element]));
-                plot.points(Points::new("Mean", [x, mean]).color(theme::STRONG).radius(2.5));
+                box_with_mean(plot, index, &spread, mean, theme::planner_colour(planner));
             }
         });
+}
+
+pub fn box_with_mean(
+    plot: &mut PlotUi<'_>,
+    place: usize,
+    spread: &BoxSummary,
+    mean: f64,
+    colour: Color32,
+) {
+    let BoxSummary { lower_whisker, quartile_1, median, quartile_3, upper_whisker, .. } = *spread;
+    let element = BoxElem::new(
+        place as f64,
+        BoxSpread::new(lower_whisker, quartile_1, median, quartile_3, upper_whisker),
+    )
+    .box_width(0.5)
+    .whisker_width(0.25)
+    .fill(colour.gamma_multiply(0.25))
+    .stroke(Stroke::new(1.25, colour));
+    plot.box_plot(BoxPlot::new("", vec![element]));
+    plot.points(Points::new("Mean", [place as f64, mean]).color(theme::STRONG).radius(2.5));
 }
 
 fn header(summary: &Summary) -> Vec<RichText> {

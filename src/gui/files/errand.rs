@@ -1,16 +1,18 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Result;
+use crate::gui::desk::Desk;
 use crate::work::Progress;
 
-/// A file that a panel wants written, once the scientist has said where.
-pub struct Errand {
-    /// Of the dialog.
-    pub title: String,
-    /// Follows the mission's name in the file name that is suggested.
-    pub ending: String,
-    /// Runs on a worker.
-    pub write: Write,
+/// A file that a panel needs the scientist to name. Each has the title of its dialog.
+pub enum Errand {
+    Read(String, Read),
+    /// With what follows the mission's name in the file name that is suggested.
+    Write(String, String, Write),
 }
 
+/// Runs on the UI thread, so it hands the path on rather than reading it.
+pub type Read = Box<dyn FnOnce(&mut Desk, PathBuf)>;
+
+/// Runs on a worker.
 pub type Write = Box<dyn FnOnce(&Path, &Progress) -> Result<()> + Send>;

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use capture::Capture;
 use egui::{Context, ViewportCommand};
 pub use errand::Errand;
-use errand::Write;
+use errand::{Read, Write};
 pub use leaving::Leaving;
 use leaving::Verdict;
 use opening::Opened;
@@ -19,11 +19,10 @@ pub use opening::Opening;
 pub use picker::Dialogs;
 use picker::{Answer, Picker, Question};
 
-use super::command::import_name;
 use super::document::{Document, Part};
 use super::notices::Notices;
 use crate::Result;
-use crate::mission::{Import, Mission};
+use crate::mission::Mission;
 use crate::render::Gpu;
 use crate::uplink::Format;
 use crate::workbench::{Lane, Pool, Task, Unready};
@@ -47,10 +46,10 @@ pub struct Files {
 enum Purpose {
     Open,
     Save,
-    Import(Import),
+    Read(Read),
     Export(Format),
     Capture(Part),
-    Errand(Write),
+    Write(Write),
 }
 
 enum Written {
@@ -112,11 +111,6 @@ impl Files {
         self.ask(Purpose::Open, Question::to_read("Open a scene or mission"));
     }
 
-    pub fn ask_what_to_import(&mut self, kind: Import) {
-        let title = format!("Import a {}", import_name(kind).to_lowercase());
-        self.ask(Purpose::Import(kind), Question::to_read(&title));
-    }
-
     pub fn ask_where_to_save(&mut self, document: &Document) {
         self.ask(
             Purpose::Save,
@@ -167,11 +161,17 @@ impl Files {
     }
 
     fn follow_errands(&mut self, context: &Context, document: &mut Document) {
-        if let Some(Errand { title, ending, write }) = document.desk.errand.take() {
-            self.ask(
-                Purpose::Errand(write),
-                Question::to_write(&title, document.suggested_path(&ending)),
-            );
+        match document.desk.errand.take() {
+            Some(Errand::Read(title, read)) => {
+                self.ask(Purpose::Read(read), Question::to_read(&title))
+            }
+            Some(Errand::Write(title, ending, write)) => {
+                self.ask(
+                    Purpose::Write(write),
+                    Question::to_write(&title, document.suggested_path(&ending)),
+                );
+            }
+            None => {}
         }
         if let Some(write) = self.capture.as_mut().and_then(|capture| capture.poll(context))
             && let Some(capture) = self.capture.take()
@@ -204,12 +204,8 @@ impl Files {
             (Purpose::Capture(part), Some(document)) => {
                 self.capture = Some(Capture::new(path, document.place_of(part)))
             }
-            (Purpose::Errand(write), Some(document)) => self.write(path, write, document),
-            (Purpose::Import(kind), Some(document)) => {
-                document.desk.edit_later("Importing", move |mission, progress| {
-                    kind.read(&path, mission, progress)
-                });
-            }
+            (Purpose::Write(write), Some(document)) => self.write(path, write, document),
+            (Purpose::Read(read), Some(document)) => read(&mut document.desk, path),
         }
     }
 

@@ -1,4 +1,7 @@
-use egui::{Button, Ui};
+use crate::analysis::suggested_priors;
+use crate::scene::ClassMap;
+use crate::spectra::segmentation::{self, MOST_REGIONS};
+use egui::{Button, PopupCloseBehavior, Response, Ui};
 use itertools::Itertools;
 
 use super::offer_units;
@@ -8,15 +11,22 @@ use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::widgets::{self, List, Ranking, ShareBar, field};
 use crate::gui::{icons, theme};
-use crate::mission::{Import, Mission, RegionEdit};
+use crate::mission::{Import, Mission, Overrides, RegionEdit};
 use crate::quantity::{area, bits, count};
 use crate::raster::Label;
-use crate::workbench::Lane;
+use crate::workbench::{Lane, Workbench};
 
-#[derive(Default)]
 pub struct RegionsTab {
+    /// How many regions to divide the scene into.
+    segments: usize,
     list: List,
     ranking: Ranking,
+}
+
+impl Default for RegionsTab {
+    fn default() -> Self {
+        Self { segments: 30, list: List::default(), ranking: Ranking::default() }
+    }
 }
 
 impl RegionsTab {
@@ -25,12 +35,20 @@ impl RegionsTab {
         widgets::section(ui, &count(mission.regions.list.len(), "region"), |ui| {
             desk.icon_button(ui, icons::PLUS, Command::NewRegion);
             desk.icon_button(ui, icons::TRAY_ARROW_DOWN, Command::Import(Import::Regions));
+            let name = "Let the scene suggest";
+            self.suggestions(
+                &widgets::icon_button(ui, icons::SPARKLE, name, false, theme::ROW_HEIGHT)
+                    .on_hover_text(name),
+                desk,
+            );
         });
         if mission.regions.list.is_empty() {
-            let text =
-                "A region is an area that one unit explains. Paint one, or bring them from a map.";
+            let text = "A region is an area that one unit explains. Paint one, let the spectra divide the scene, or bring them from a map.";
             return widgets::empty_state(ui, text, |ui| {
                 desk.button(ui, widgets::primary_button("Paint a region"), Command::NewRegion);
+                if mission.sources.scene.is_some() && ui.button("Segment the scene").clicked() {
+                    segment(desk, self.segments);
+                }
                 desk.button(ui, Button::new("Import a unit map…"), Command::Import(Import::Units));
             });
         }
@@ -45,6 +63,60 @@ impl RegionsTab {
         self.prior(ui, desk, &mission, id);
     }
 
+    fn suggestions(&mut self, button: &Response, desk: &mut Desk) {
+        let mission = desk.mission();
+        egui::Popup::menu(button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(
+            |ui| {
+                ui.horizontal(|ui| {
+                    let divide = ui.add_enabled(
+                        mission.sources.scene.is_some(),
+                        Button::new("Segment the study area into"),
+                    );
+                    if divide
+                        .on_hover_text("Replaces all regions")
+                        .on_disabled_hover_text("There is no scene")
+                        .clicked()
+                    {
+                        segment(desk, self.segments);
+                        ui.close();
+                    }
+                    let count = widgets::number(
+                        ui,
+                        "Number of regions",
+                        self.segments as f64,
+                        2.0..=MOST_REGIONS as f64,
+                        " regions",
+                    );
+                    self.segments = count.map_or(self.segments, |count| count.round() as usize);
+                });
+                let has_map = desk.bench.can_read() || mission.sources.minerals.is_some();
+                let is_possible = has_map
+                    && !mission.regions.list.is_empty()
+                    && !mission.hypotheses.units.is_empty();
+                let suggest =
+                    ui.add_enabled(is_possible, Button::new("Suggest priors from the mineral map"));
+                let suggest = suggest.on_hover_text(
+                    "Cautious priors from what the orbiter saw. They replace the present ones",
+                );
+                if suggest
+                    .on_disabled_hover_text("This takes regions, units and a map of minerals")
+                    .clicked()
+                {
+                    desk.when(
+                        |bench: &Workbench| Ok((bench.orbital_map()?, bench.model()?)),
+                        |desk, (map, model)| {
+                            desk.layers.show_beliefs();
+                            desk.edit_later("Suggesting priors", move |mission, _| {
+                                suggested_priors(mission, &map, &model.unit_minerals)
+                            });
+                        },
+                    );
+                    ui.close();
+                }
+            },
+        );
+    }
+
     fn list(&mut self, ui: &mut Ui, desk: &mut Desk, mission: &Mission) {
         let (regions, beliefs) = (&mission.regions.list, desk.bench.provisional_beliefs());
         let ids = regions.keys().copied().collect_vec();
@@ -55,6 +127,9 @@ impl RegionsTab {
             let entropy = verdict
                 .filter(|verdict| !verdict.posterior.is_empty())
                 .map(|verdict| bits(verdict.entropy_bits));
+            let is_discovery =
+                beliefs.as_ref().is_ok_and(|beliefs| beliefs.is_discovery(ids[index]));
+            let entropy = if is_discovery { Some("fits no unit".to_owned()) } else { entropy };
             let region = &regions[&ids[index]];
             (region.colour, region.name.clone(), entropy.unwrap_or_default())
         });
@@ -96,7 +171,7 @@ impl RegionsTab {
         self.ranking.show(ui, id.into(), &prior, |ui, index| {
             let (name, colour) = (&units[index].name, theme::colour(units[index].colour));
             let updated = updated.as_ref().map(|verdict| verdict.posterior[index]);
-            let share = ShareBar { name, colour, share: prior[index], updated }.show(ui).inner;
+            let share = ShareBar { name, colour, share: prior[index], updated }.show(ui);
             desk.edit_if(
                 share.map(|share| RegionEdit::Prior(id, Some(with_share(&prior, index, share)))),
             );
@@ -126,6 +201,39 @@ fn details(ui: &mut Ui, desk: &mut Desk, mission: &Mission, id: Label) {
         widgets::hint(ui, "weights its gain");
     });
     field(ui, "Area", |ui| ui.label(extent(desk, id).unwrap_or_default()));
+    field(ui, "Tables", |ui| tables(ui, desk, id, region.overrides.is_some()));
+    if desk.bench.provisional_beliefs().is_ok_and(|beliefs| beliefs.is_discovery(id)) {
+        let text = "Its readings fit none of the units. That is a discovery: the posterior names only the least bad one.";
+        widgets::callout(ui, icons::SPARKLE, theme::DISCOVERY, text);
+    }
+}
+
+fn tables(ui: &mut Ui, desk: &mut Desk, id: Label, has_own: bool) {
+    let options = [
+        (None, "The mission's"),
+        (Some(Import::UnitMinerals), "Import its own mineral shares…"),
+        (Some(Import::Confusion), "Import its own confusion…"),
+    ];
+    match widgets::choice(
+        ui,
+        "Region's tables",
+        if has_own { "Its own" } else { options[0].1 },
+        options,
+    ) {
+        Some(Some(kind)) => desk.open_file("Import a table for this region", move |desk, path| {
+            desk.edit_later("Importing", move |mission, _| mission.read_override(id, kind, &path));
+        }),
+        reset => desk.edit_if(reset.map(|_| RegionEdit::Override(id, Overrides::default()))),
+    }
+}
+
+fn segment(desk: &mut Desk, count: usize) {
+    desk.when(Workbench::features, move |desk, (image, pca)| {
+        desk.edit_later("Segmenting", move |mission, progress| {
+            let labels = segmentation::segment(&image, &pca, mission.study_area, count, progress)?;
+            Ok(RegionEdit::Replace(ClassMap { labels, classes: Vec::new() }).into())
+        });
+    });
 }
 
 fn merge_menu(ui: &mut Ui, desk: &mut Desk, mission: &Mission, from: Label) {

@@ -1,11 +1,15 @@
-use egui::{Button, Key, TextEdit, Ui};
+use egui::{Button, Response, Ui};
 
+use super::instrument::with_some_accuracy;
+use super::minerals::new_mineral;
+use super::{grid, trust};
+use crate::analysis::type_area_shares;
 use crate::belief::with_share;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::widgets::{self, List, Ranking, ShareBar};
 use crate::gui::{icons, theme};
-use crate::mission::{Confusion, Edit, HypothesisEdit, Import, Mission};
+use crate::mission::{Edit, HypothesisEdit, Import, Mission, Preset, RegionEdit};
 use crate::quantity::count;
 use crate::workbench::Workbench;
 
@@ -14,10 +18,10 @@ pub struct UnitsTab {
     list: List,
     ranking: Ranking,
     new_mineral: String,
+    shows_grid: bool,
+    /// Whether the bars are those of the selected region.
+    is_local: bool,
 }
-
-/// Until the scientist says more, an instrument with nothing to learn from is taken to be this good.
-pub const ASSUMED_ACCURACY: f64 = 0.7;
 
 impl UnitsTab {
     pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
@@ -29,6 +33,24 @@ impl UnitsTab {
                 add_unit(desk);
             }
             desk.icon_button(ui, icons::TRAY_ARROW_DOWN, Command::Import(Import::UnitMinerals));
+            let grid = |ui: &mut Ui| {
+                widgets::icon_button(
+                    ui,
+                    icons::GRID_FOUR,
+                    "Edit as a grid",
+                    false,
+                    theme::ROW_HEIGHT,
+                )
+            };
+            let grid = ui
+                .add_enabled(!units.is_empty(), grid)
+                .on_hover_text("Edit the whole table as a grid");
+            self.shows_grid |= grid.on_disabled_hover_text("There are no units yet").clicked();
+            presets(
+                &widgets::icon_button(ui, icons::SPARKLE, "Presets", false, theme::ROW_HEIGHT)
+                    .on_hover_text("Presets"),
+                desk,
+            );
         });
         let Some(index) = desk.unit().filter(|&index| index < units.len()) else {
             return offer_units(ui, desk);
@@ -58,89 +80,110 @@ impl UnitsTab {
             desk.edit_if(name.map(|name| HypothesisEdit::RenameUnit(index, name)));
         });
         self.minerals(ui, desk, &mission, index);
+        trust::separability(ui, desk);
     }
 
     fn minerals(&mut self, ui: &mut Ui, desk: &mut Desk, mission: &Mission, unit: usize) {
-        let hypotheses = &mission.hypotheses;
-        let is_mapped = hypotheses.units[unit].class.is_some();
-        widgets::section(ui, "Minerals that it holds", |ui| {
-            if hypotheses.units[unit].minerals.is_some() {
-                let reset = ui
-                    .add(Button::new(if is_mapped { "Learn again" } else { "Make even" }).small());
-                desk.edit_if(reset.clicked().then_some(HypothesisEdit::Shares(unit, None)));
-            }
-        });
-        let learned = desk.bench.latest(Workbench::learned);
-        match (learned.value, learned.state) {
-            (None, Err(unready)) => {
-                return widgets::unready(
+        widgets::section(ui, "Minerals that it holds", |ui| actions(ui, desk, unit));
+        let region = desk.region().and_then(|id| Some((id, mission.regions.list.get(&id)?)));
+        if let Some((_, region)) = region {
+            let scopes = [(false, "Everywhere"), (true, "In the selected region")];
+            self.is_local = widgets::segments(ui, self.is_local, &scopes).unwrap_or(self.is_local);
+            if self.is_local {
+                widgets::hint(
                     ui,
-                    &desk.bench,
-                    "Learning from the reference maps…",
-                    &unready,
+                    format!("These shares override the table in {} alone.", region.name),
                 );
             }
-            (learned, _) => {
-                let shares =
-                    learned.unwrap_or_default().unit_minerals(hypotheses).values.row(unit).to_vec();
-                self.ranking.show(ui, unit, &shares, |ui, index| {
-                    let mineral = &hypotheses.minerals[index];
-                    let bar = ShareBar {
-                        name: &mineral.name,
-                        colour: theme::colour(mineral.colour),
-                        share: shares[index],
-                        updated: None,
-                    };
-                    let egui::InnerResponse { inner: share, response } = bar.show(ui);
-                    desk.edit_if(share.map(|share| {
-                        HypothesisEdit::Shares(unit, Some(with_share(&shares, index, share)))
-                    }));
-                    response.context_menu(|ui| {
-                        let delete = ui.button(format!("Delete {} from the mission", mineral.name));
-                        desk.edit_if(
-                            delete.clicked().then_some(HypothesisEdit::RemoveMineral(index)),
-                        );
-                    });
-                });
-            }
         }
-        self.new_mineral(ui, desk, mission);
+        let local = region
+            .filter(|_| self.is_local)
+            .map(|(id, region)| (id, region.overrides.as_deref().cloned().unwrap_or_default()));
+        let hypotheses = mission.hypotheses.overridden(&local.clone().unwrap_or_default().1);
+        let learned = desk.bench.latest(Workbench::learned);
+        let table = learned.value.unwrap_or_default().unit_minerals(&hypotheses);
+        let shares = table.values.row(unit).to_vec();
+        self.ranking.show(ui, unit, &shares, |ui, index| {
+            let mineral = &hypotheses.minerals[index];
+            let bar = ShareBar {
+                name: &mineral.name,
+                colour: theme::colour(mineral.colour),
+                share: shares[index],
+                updated: None,
+            };
+            let Some(shares) = bar.show(ui).map(|share| with_share(&shares, index, share)) else {
+                return;
+            };
+            desk.edit(match local.clone() {
+                None => Edit::from(HypothesisEdit::Shares(unit, Some(shares))),
+                Some((id, mut own)) => {
+                    own.shares.insert(
+                        table.rows[unit].clone(),
+                        table.columns.iter().cloned().zip(shares).collect(),
+                    );
+                    RegionEdit::Override(id, own).into()
+                }
+            });
+        });
+        new_mineral(ui, desk, &mut self.new_mineral);
+        if self.shows_grid {
+            let everywhere = desk
+                .bench
+                .latest(Workbench::learned)
+                .value
+                .unwrap_or_default()
+                .unit_minerals(&mission.hypotheses);
+            self.shows_grid = grid::show(ui.ctx(), desk, &everywhere);
+        }
     }
+}
 
-    fn new_mineral(&mut self, ui: &mut Ui, desk: &mut Desk, mission: &Mission) {
-        let field = TextEdit::singleline(&mut self.new_mineral)
-            .hint_text("Type a new mineral and press Enter");
-        let field = ui
-            .add(field.desired_width(f32::INFINITY).margin(theme::GAP / 2.0))
-            .accessible_name("New mineral");
-        if field.lost_focus()
-            && ui.input(|keys| keys.key_pressed(Key::Enter))
-            && !self.new_mineral.trim().is_empty()
-        {
-            let mut edits =
-                vec![HypothesisEdit::AddMineral(std::mem::take(&mut self.new_mineral)).into()];
-            if mission.hypotheses.confusion == Confusion::Learned
-                && mission.sources.minerals.is_none()
-            {
-                edits.push(HypothesisEdit::Confusion(Confusion::Assumed(ASSUMED_ACCURACY)).into());
-            }
-            desk.bench.history.commit();
-            desk.edit(Edit::All(edits));
-            field.request_focus();
+fn actions(ui: &mut Ui, desk: &mut Desk, unit: usize) {
+    let button = ui.add(Button::new("Set from…").small()).accessible_name("Set the shares");
+    egui::Popup::menu(&button).show(|ui| {
+        let has_map = desk.bench.can_read() || desk.bench.mission().sources.minerals.is_some();
+        let learn = ui.add_enabled(
+            desk.region().is_some() && has_map,
+            Button::new("The selected region, as a type area"),
+        );
+        let learn =
+            learn.on_disabled_hover_text("This takes a selected region and a map of minerals");
+        if let Some(id) = desk.region().filter(|_| learn.clicked()) {
+            desk.when(Workbench::orbital_map, move |desk, map| {
+                desk.edit_later("Counting minerals", move |mission, _| {
+                    Ok(HypothesisEdit::Shares(unit, Some(type_area_shares(mission, &map, id)?))
+                        .into())
+                });
+            });
         }
-        if !mission.hypotheses.minerals.is_empty() {
-            widgets::hint(
-                ui,
-                "Drag a bar to change its share. Right-click it to delete the mineral.",
-            );
+        let is_mapped = desk
+            .bench
+            .mission()
+            .hypotheses
+            .units
+            .get(unit)
+            .is_some_and(|unit| unit.class.is_some());
+        let reset = ui.button(if is_mapped { "The reference maps" } else { "Even shares" });
+        desk.edit_if(reset.clicked().then_some(HypothesisEdit::Shares(unit, None)));
+    });
+}
+
+fn presets(button: &Response, desk: &mut Desk) {
+    egui::Popup::menu(button).show(|ui| {
+        for preset in Preset::ALL {
+            let button = ui
+                .button(preset.title)
+                .on_hover_text("Replaces the units with a table that you can edit");
+            desk.edit_if(button.clicked().then(|| with_some_accuracy(desk, preset.edit())));
         }
-    }
+    });
 }
 
 /// What stands wherever units are needed and there are none.
 pub fn offer_units(ui: &mut Ui, desk: &mut Desk) {
     widgets::empty_state(ui, "A unit is one idea of what a region is. There are none yet.", |ui| {
-        if ui.add(widgets::primary_button("Add a unit")).clicked() {
+        presets(&ui.add(widgets::primary_button("Use a preset")), desk);
+        if ui.button("Add a unit").clicked() {
             add_unit(desk);
         }
         desk.button(ui, Button::new("Import a table…"), Command::Import(Import::UnitMinerals));

@@ -1,5 +1,7 @@
 //! What fills the regions: one value or colour for each, and the legend that explains it.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 
 use crate::analysis::Beliefs;
@@ -95,30 +97,53 @@ fn scale(
     (Fill::Heatmap(shares.collect(), colours), legend)
 }
 
-/// A region in which all units are as likely has no favourite.
+/// What the readings and the prior make of a region.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Favourite {
+    /// Its readings fit no unit.
+    Discovery,
+    /// All units are as likely.
+    Undecided,
+    Unit(usize),
+}
+
 fn favourites(mission: &Mission, beliefs: &Beliefs) -> (Fill, Option<Legend>) {
-    let units = &mission.hypotheses.units;
-    let favourite = |posterior: &[f64]| {
+    let favourite = |id: Label, posterior: &[f64]| {
         let is_even =
             posterior.len() > 1 && posterior.iter().all(|p| (p - posterior[0]).abs() < 1e-9);
-        most_probable(posterior).filter(|_| !is_even)
+        match most_probable(posterior) {
+            _ if beliefs.is_discovery(id) => Favourite::Discovery,
+            Some(unit) if !is_even => Favourite::Unit(unit),
+            _ => Favourite::Undecided,
+        }
+    };
+    let looks = |favourite| match favourite {
+        Favourite::Discovery => (theme::rgb(theme::DISCOVERY), "Fits no unit"),
+        Favourite::Undecided => (theme::rgb(theme::WEAK), "Undecided"),
+        Favourite::Unit(unit) => {
+            (mission.hypotheses.units[unit].colour, mission.hypotheses.units[unit].name.as_str())
+        }
     };
     let favourites = beliefs
         .regions
         .iter()
-        .map(|(&id, verdict)| (id, favourite(&verdict.posterior)))
+        .map(|(&id, verdict)| (id, favourite(id, &verdict.posterior)))
         .collect_vec();
-    let colour =
-        |unit: Option<usize>| unit.map_or(theme::rgb(theme::WEAK), |unit| units[unit].colour);
-    let name = |unit: Option<usize>| unit.map_or("Undecided", |unit| &units[unit].name).to_owned();
 
-    let commonest = favourites.iter().map(|&(_, unit)| unit).counts().into_iter();
-    let commonest = commonest.sorted_by_key(|&(unit, count)| (std::cmp::Reverse(count), unit));
-    let keys = commonest.map(|(unit, _)| (colour(unit), name(unit))).collect_vec();
+    let counts = favourites.iter().map(|&(_, favourite)| favourite).counts().into_iter();
+    let in_order = counts.sorted_by_key(|&(favourite, count)| {
+        (favourite != Favourite::Discovery, Reverse(count), favourite)
+    });
+    let keys = in_order
+        .map(|(favourite, _)| looks(favourite))
+        .map(|(colour, name)| (colour, name.to_owned()))
+        .collect_vec();
     let legend = (!keys.is_empty())
         .then(|| Legend::Keys { title: Heatmap::MostProbable.name().into(), keys });
     (
-        Fill::Colours(favourites.into_iter().map(|(id, unit)| (id, colour(unit), 1.0)).collect()),
+        Fill::Colours(
+            favourites.into_iter().map(|(id, favourite)| (id, looks(favourite).0, 1.0)).collect(),
+        ),
         legend,
     )
 }

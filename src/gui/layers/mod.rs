@@ -5,7 +5,7 @@ mod scene;
 
 use egui::{Label, RichText, Ui};
 pub use heatmap::{Heatmap, Legend};
-pub use scene::SceneLayer;
+pub use scene::{SceneLayer, band_name};
 
 use super::desk::Desk;
 use super::theme::{self, GAP};
@@ -60,6 +60,11 @@ impl Layers {
         if self.heatmap == Heatmap::Regions {
             self.heatmap = Heatmap::MostProbable;
         }
+    }
+
+    /// Shows what the classifier or the library makes of the scene.
+    pub fn show_classified(&mut self) {
+        (self.classes.visible, self.class_map) = (true, Classes::Classified);
     }
 
     /// The chosen map of classes, or else the first that the mission has.
@@ -132,7 +137,7 @@ impl Classes {
 
     fn exists(self, bench: &Workbench) -> bool {
         match self {
-            Self::Classified => bench.can_train(),
+            Self::Classified => bench.can_read(),
             Self::ReferenceMinerals => bench.mission().sources.minerals.is_some(),
             Self::ReferenceUnits => bench.mission().sources.units.is_some(),
         }

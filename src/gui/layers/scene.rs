@@ -2,11 +2,12 @@
 
 use egui::{RichText, Ui};
 
-use super::Layer;
+use super::{Layer, Legend};
 use crate::Shared;
-use crate::analysis::{Picture, Preset};
+use crate::analysis::{Palette, Picture};
 use crate::gui::{theme, widgets};
-use crate::raster::Stretch;
+use crate::quantity::three_figures;
+use crate::raster::{ColourMap, Ratio, Stretch};
 use crate::render::Shading;
 use crate::scene::Image;
 use crate::workbench::{Lane, Outcome, Workbench};
@@ -21,9 +22,13 @@ pub struct SceneLayer {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Mix {
-    Preset(Preset),
+    Palette(Palette),
     Components,
     Bands([usize; 3]),
+    /// The first band over the second.
+    Ratio([usize; 3]),
+    /// Of the second band, between the other two.
+    Depth([usize; 3]),
 }
 
 impl Default for SceneLayer {
@@ -44,15 +49,26 @@ impl SceneLayer {
 
     /// The stretch comes from the study area, so that it is not spent on the rest of a long line.
     pub fn shading(&self, bench: &Workbench, picture: &Picture) -> Outcome<Shading> {
-        let inputs = (picture.clone(), bench.history.settled().study_area);
-        let sample =
-            bench.derive(Lane::Quick, "Sampling the scene", inputs, |(picture, area), _| {
-                picture.sorted_sample(area).map(Shared::from)
-            })?;
+        let image = bench.required_image()?;
+        let mix = self.mix(&image);
+        let inputs = (picture.clone(), bench.history.settled().study_area, mix.ratio(&image));
+        let sample = bench.derive(
+            Lane::Quick,
+            "Sampling the scene",
+            inputs,
+            |(picture, area, ratio), _| picture.sorted_sample(area, ratio).map(Shared::from),
+        )?;
         let mut stretches =
             sample.each_ref().map(|sorted| Stretch::clipping(sorted, self.clip_percent as f32));
+        if let Some(ratio) = mix.ratio(&image) {
+            return Ok(Shading::Ratio {
+                ratio,
+                stretch: stretches[0],
+                colours: ColourMap::Viridis,
+            });
+        }
         // Stretching each band by itself would turn a red desert grey.
-        if self.mix(&bench.required_image()?) == Mix::Preset(Preset::TrueColour) {
+        if mix == Mix::Palette(Palette::TrueColour) {
             let widest = |a: Stretch, b: Stretch| Stretch {
                 low: a.low.min(b.low),
                 high: a.high.max(b.high),
@@ -83,31 +99,56 @@ impl SceneLayer {
     fn choose_mix(&mut self, ui: &mut Ui, image: &Image) {
         let current = self.mix(image);
         let shown = current.bands(image).unwrap_or_else(|| first_bands(image));
-        let presets =
-            Preset::ALL.into_iter().filter(|preset| preset.bands(image).is_some()).map(Mix::Preset);
-        let offered = presets
-            .chain((image.bands().len() >= 3).then_some(Mix::Components))
-            .chain([Mix::Bands(shown)]);
+        let presets = Palette::ALL
+            .into_iter()
+            .filter(|preset| preset.bands(image).is_some())
+            .map(Mix::Palette);
+        let near = |nm: [f64; 3]| {
+            Some(nm.map(|nm| image.nearest_band(nm))).and_then(|[a, b, c]| Some([a?, b?, c?]))
+        };
+        let (ratio, depth) = (
+            near([700.0, 480.0, 480.0]).unwrap_or(shown),
+            near([2130.0, 2205.0, 2260.0]).unwrap_or(shown),
+        );
+        let of_several = [Mix::Components, Mix::Ratio(ratio), Mix::Depth(depth)]
+            .into_iter()
+            .filter(|_| image.bands().len() >= 3);
+        let offered = presets.chain([Mix::Bands(shown)]).chain(of_several);
         self.mix =
             widgets::choice(ui, "Colours", current.name(), offered.map(|mix| (mix, mix.name())))
                 .or(self.mix);
 
-        let Mix::Bands(mut bands) = current else { return };
-        for (channel, name) in ["Red", "Green", "Blue"].into_iter().enumerate() {
+        let mut changed = self.mix(image);
+        let (bands, names): (_, &[&str]) = match &mut changed {
+            Mix::Bands(bands) => (bands, &["Red", "Green", "Blue"]),
+            Mix::Ratio(bands) => (bands, &["Band", "Over"]),
+            Mix::Depth(bands) => (bands, &["Left", "Centre", "Right"]),
+            Mix::Palette(_) | Mix::Components => return,
+        };
+        for (band, name) in bands.iter_mut().zip(names) {
             let all = (0..image.bands().len()).map(|band| (band, band_name(image, band)));
-            let picked = narrow_field(ui, name, |ui| {
-                widgets::choice(ui, name, &band_name(image, bands[channel]), all)
-            });
-            if let Some(band) = picked {
-                bands[channel] = band;
-                self.mix = Some(Mix::Bands(bands));
-            }
+            *band = narrow_field(ui, name, |ui| {
+                widgets::choice(ui, name, &band_name(image, *band), all)
+            })
+            .unwrap_or(*band);
         }
+        self.mix = Some(changed);
+    }
+
+    /// A ratio has one, and false colour none.
+    pub fn legend(&self, bench: &Workbench, shading: Shading) -> Option<Legend> {
+        let Shading::Ratio { stretch, colours, .. } = shading else { return None };
+        let title = self.mix(&bench.required_image().ok()?).name().to_owned();
+        Some(Legend::Scale {
+            title,
+            colours,
+            ends: [stretch.low, stretch.high].map(|end| three_figures(end.into())),
+        })
     }
 
     fn mix(&self, image: &Image) -> Mix {
         let preset = || {
-            Preset::ALL.into_iter().find(|preset| preset.bands(image).is_some()).map(Mix::Preset)
+            Palette::ALL.into_iter().find(|preset| preset.bands(image).is_some()).map(Mix::Palette)
         };
         self.mix.or_else(preset).unwrap_or_else(|| Mix::Bands(first_bands(image)))
     }
@@ -116,17 +157,29 @@ impl SceneLayer {
 impl Mix {
     fn name(self) -> &'static str {
         match self {
-            Self::Preset(preset) => preset.name(),
+            Self::Palette(preset) => preset.name(),
             Self::Components => "Principal components",
             Self::Bands(_) => "Any three bands",
+            Self::Ratio(_) => "Band ratio",
+            Self::Depth(_) => "Band depth",
         }
     }
 
     fn bands(self, image: &Image) -> Option<[usize; 3]> {
         match self {
-            Self::Preset(preset) => preset.bands(image),
+            Self::Palette(preset) => preset.bands(image),
             Self::Components => None,
-            Self::Bands(bands) => Some(bands),
+            Self::Bands(bands) | Self::Ratio(bands) | Self::Depth(bands) => Some(bands),
+        }
+    }
+
+    fn ratio(self, image: &Image) -> Option<Ratio> {
+        match self {
+            Self::Ratio(_) => Some(Ratio::OF_TWO),
+            Self::Depth(bands) => Some(Ratio::depth(
+                bands.map(|band| image.bands()[band].wavelength_nm.unwrap_or(band as f64)),
+            )),
+            _ => None,
         }
     }
 }
@@ -143,7 +196,7 @@ fn first_bands(image: &Image) -> [usize; 3] {
     }
 }
 
-fn band_name(image: &Image, index: usize) -> String {
+pub fn band_name(image: &Image, index: usize) -> String {
     let band = &image.bands()[index];
     let name = band
         .wavelength_nm

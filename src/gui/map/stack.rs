@@ -10,6 +10,7 @@ use crate::analysis::Picture;
 use crate::geo::PixelRect;
 use crate::gui::desk::Desk;
 use crate::gui::layers::{Classes, Legend};
+use crate::gui::tools::Tool;
 use crate::gui::{theme, widgets};
 use crate::raster::{Rgb, category_colour};
 use crate::render::{Draw, Fill, Gpu, LabelLayer, LabelStyle, Shading, View};
@@ -22,6 +23,7 @@ pub struct Stack {
     relief: Imagery,
     classes: LabelLayer,
     regions: LabelLayer,
+    examples: LabelLayer,
     keep_out: LabelLayer,
 }
 
@@ -37,13 +39,14 @@ struct Draws(Vec<Draw>);
 impl Stack {
     pub fn new(gpu: &Gpu, scene: PixelRect) -> Self {
         let labels = || LabelLayer::new(gpu, scene);
-        let (classes, regions, keep_out) = (labels(), labels(), labels());
+        let [classes, regions, examples, keep_out] = std::array::from_fn(|_| labels());
         Self {
             gpu: gpu.clone(),
             scene: Imagery::new(scene),
             relief: Imagery::new(scene),
             classes,
             regions,
+            examples,
             keep_out,
         }
     }
@@ -55,6 +58,7 @@ impl Stack {
         let read = self.scene(&mut frame, &view, desk).and(self.relief(&mut frame, &view, desk));
         self.classes(&mut frame, &view, desk);
         self.regions(&mut frame, &view, desk, contents, line_width_px);
+        self.examples(&mut frame, &view, desk, line_width_px);
         if contents.ground {
             self.keep_out(&mut frame, &view, desk, line_width_px);
         }
@@ -71,6 +75,7 @@ impl Stack {
         let Some(opacity) = layer.layer.opacity() else { return Ok(()) };
         let asked = layer.picture(bench).ok().flatten().map_or(Ok(()), |picture| {
             let shading = layer.shading(bench, &picture).ok();
+            frame.legends.extend(shading.and_then(|shading| layer.legend(bench, shading)));
             self.scene.ask(&self.gpu, &bench.pool, view, picture, shading)
         });
         frame.draws.extend(self.scene.draws(&self.gpu, view, opacity));
@@ -136,6 +141,28 @@ impl Stack {
         }
         if !mission.regions.map.is_empty() {
             frame.draws.extend(self.regions.draw(&self.gpu, view, &mission.regions.map, &style));
+        }
+    }
+
+    /// They show while they are being painted.
+    fn examples(&mut self, frame: &mut Frame, view: &View, desk: &Desk, line_width_px: f32) {
+        let mission = desk.bench.mission();
+        if desk.tools.active() == Tool::Example {
+            let colours = mission
+                .hypotheses
+                .minerals
+                .iter()
+                .zip(1..)
+                .map(|(mineral, label)| (label, mineral.colour, 1.0));
+            let (fill, outline) = (Fill::Colours(colours.collect()), theme::STRONG.to_array());
+            let style =
+                LabelStyle { fill, opacity: 0.9, outline, line_width_px, ..LabelStyle::default() };
+            frame.draws.extend(self.examples.draw(
+                &self.gpu,
+                view,
+                &mission.recognition.examples,
+                &style,
+            ));
         }
     }
 

@@ -9,7 +9,7 @@ use crate::quantity::count;
 pub fn scenario(ui: &mut Ui, desk: &mut Desk) {
     let mission = desk.mission();
     let source = desk.bench.source(&desk.scenario);
-    if desk.bench.can_train() {
+    if desk.bench.can_read() {
         let sources = [(Source::Scene, "Scene"), (Source::Prior, "Prior")];
         desk.scenario.source =
             field(ui, "Readings from", |ui| widgets::segments(ui, source, &sources))

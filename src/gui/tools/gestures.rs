@@ -1,17 +1,16 @@
 //! From the pointer on the map to edits.
 
 use egui::{CursorIcon, Key, Pos2, Response, Shape as Drawing, Stroke};
-use itertools::Itertools;
 
+use super::painting::{fill, lasso, paint, paint_example, paint_prior, split, wand};
 use super::{BRUSH_DIAMETERS, Drag, Pin, Tool};
-use crate::belief::with_share;
 use crate::geo::PixelRect;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::map::Canvas;
 use crate::gui::theme;
 use crate::mission::{Edit, Goal, RegionEdit, RouteEdit};
-use crate::raster::{Label, Shape};
+use crate::raster::Shape;
 
 /// Lets the tool in hand act on what the pointer and keyboard did. `pins` are those on show.
 pub fn act(desk: &mut Desk, response: &Response, canvas: &Canvas, pins: &[(Pin, Pos2)]) {
@@ -68,10 +67,14 @@ pub fn preview(desk: &Desk, response: &Response, canvas: &Canvas) {
             canvas.painter.add(Drawing::ellipse_stroke(pointer, radii, stroke));
         }
         if !tools.corners.is_empty() {
-            canvas.painter.add(Drawing::closed_line(outline.clone(), stroke));
+            let draw =
+                if tools.active == Tool::Split { Drawing::line } else { Drawing::closed_line };
+            canvas.painter.add(draw(outline.clone(), stroke));
         }
     }
-    for &corner in &outline[..tools.corners.len()] {
+    for &corner in
+        outline.iter().take(tools.corners.len()).filter(|_| tools.active == Tool::Polygon)
+    {
         canvas.dot(corner, 3.0, theme::STRONG);
     }
 }
@@ -125,6 +128,8 @@ fn follow(desk: &mut Desk, canvas: &Canvas, drag: Drag, position: [f64; 2]) {
             desk.edit(RegionEdit::Erase(stroke, only));
         }
         (Tool::Prior, _) => paint_prior(desk, &stroke),
+        (Tool::Example, _) => paint_example(desk, stroke),
+        (Tool::Lasso | Tool::Split, _) => desk.tools.corners.push(position),
         (Tool::KeepOut, _) => desk.edit(RouteEdit::KeepOut(stroke, true)),
         (Tool::Allow, _) => desk.edit(RouteEdit::KeepOut(stroke, false)),
         (Tool::StudyArea, _) if has_moved => {
@@ -154,13 +159,8 @@ fn click(desk: &mut Desk, canvas: &Canvas, pointer: Pos2) {
                 corners.push(canvas.position(pointer));
             }
         }
-        (Tool::Fill, Some(seed)) => {
-            let (Some(id), locked) = (painted_region(desk), desk.tools.locked) else { return };
-            desk.edit_later("Filling", move |mission, _| {
-                let shape = Shape::Spans(mission.regions.map.area_around(seed, mission.study_area));
-                Ok(RegionEdit::Paint { id, shape, locked }.into())
-            });
-        }
+        (Tool::Wand, Some(seed)) => wand(desk, seed),
+        (Tool::Fill, Some(seed)) => fill(desk, seed),
         _ => {}
     }
 }
@@ -168,6 +168,10 @@ fn click(desk: &mut Desk, canvas: &Canvas, pointer: Pos2) {
 /// A start or a goal is placed once, so its tool hands over to the next that is needed.
 fn release(desk: &mut Desk) {
     desk.tools.drag = None;
+    if let tool @ (Tool::Lasso | Tool::Split) = desk.tools.active {
+        let line = std::mem::take(&mut desk.tools.corners);
+        return if tool == Tool::Split { split(desk, line) } else { lasso(desk, line) };
+    }
     let route = &desk.bench.mission().route;
     let next = match desk.tools.active {
         Tool::Start if route.goal == Goal::Unset => Tool::Goal,
@@ -182,32 +186,6 @@ fn close_polygon(desk: &mut Desk) {
     if desk.tools.corners.len() >= 3 {
         let corners = std::mem::take(&mut desk.tools.corners);
         paint(desk, Shape::Polygon(corners));
-    }
-}
-
-fn paint(desk: &mut Desk, shape: Shape) {
-    let locked = desk.tools.locked;
-    let edit = painted_region(desk).map(|id| RegionEdit::Paint { id, shape, locked });
-    desk.edit_if(edit);
-}
-
-fn painted_region(desk: &mut Desk) -> Option<Label> {
-    desk.region().or_else(|| desk.add_region())
-}
-
-fn paint_prior(desk: &mut Desk, stroke: &Shape) {
-    let (Some(unit), mission) = (desk.unit(), desk.mission()) else { return };
-    let regions = &mission.regions;
-    let rows = stroke
-        .spans(mission.grid.bounds())
-        .into_iter()
-        .map(|span| PixelRect::spanning(span.cols, span.row..span.row + 1));
-    for id in rows.flat_map(|row| regions.map.spans(row)).map(|(_, id)| id).unique() {
-        let prior = regions.list[&id].prior_over(mission.hypotheses.units.len());
-        if prior[unit] != desk.tools.confidence {
-            desk.edit(RegionEdit::Prior(id, Some(with_share(&prior, unit, desk.tools.confidence))));
-        }
-        desk.select_region(Some(id));
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod gestures;
 mod options;
+mod painting;
 mod pins;
 
 use egui::Key;
@@ -17,9 +18,13 @@ pub enum Tool {
     Select,
     Brush,
     Polygon,
+    Lasso,
     Fill,
+    Wand,
     Eraser,
+    Split,
     Prior,
+    Example,
     StudyArea,
     Start,
     Goal,
@@ -38,7 +43,10 @@ pub struct Tools {
     locked: bool,
     /// The probability that the prior brush gives its unit.
     confidence: f64,
-    /// Of the polygon being drawn.
+    /// How unlike the clicked pixel the wand lets ground be, from 0 to 1.
+    tolerance: f64,
+    erases_examples: bool,
+    /// Of the polygon, lasso or cut being drawn.
     corners: Vec<[f64; 2]>,
     drag: Option<Drag>,
 }
@@ -60,6 +68,8 @@ impl Default for Tools {
             brush_diameter: 32.0,
             locked: false,
             confidence: 0.7,
+            tolerance: 0.3,
+            erases_examples: false,
             corners: Vec::new(),
             drag: None,
         }
@@ -88,13 +98,17 @@ impl Tools {
 }
 
 impl Tool {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 16] = [
         Self::Select,
         Self::Brush,
         Self::Polygon,
+        Self::Lasso,
         Self::Fill,
+        Self::Wand,
         Self::Eraser,
+        Self::Split,
         Self::Prior,
+        Self::Example,
         Self::StudyArea,
         Self::Start,
         Self::Goal,
@@ -121,6 +135,10 @@ impl Tool {
             Self::Brush => ("Brush", icons::PAINT_BRUSH, Key::B),
             Self::Polygon => ("Polygon", icons::POLYGON, Key::P),
             Self::Fill => ("Fill", icons::PAINT_BUCKET, Key::F),
+            Self::Lasso => ("Lasso", icons::LASSO, Key::O),
+            Self::Wand => ("Magic wand", icons::MAGIC_WAND, Key::W),
+            Self::Split => ("Split", icons::SCISSORS, Key::X),
+            Self::Example => ("Example brush", icons::EYEDROPPER, Key::M),
             Self::Eraser => ("Eraser", icons::ERASER, Key::E),
             Self::Prior => ("Prior brush", icons::PERCENT, Key::U),
             Self::StudyArea => ("Study area", icons::SELECTION, Key::A),
@@ -140,6 +158,12 @@ impl Tool {
             Self::Brush => "Drag to paint the selected region.",
             Self::Polygon => "Click the corners, then press Enter or double-click.",
             Self::Fill => "Click to fill an area up to the outlines around it.",
+            Self::Lasso => "Drag around the ground that the region should get.",
+            Self::Wand => "Click to take in the connected ground with a like spectrum.",
+            Self::Split => "Drag a line right across a region to cut it in two.",
+            Self::Example => {
+                "Paint ground where you know the mineral. The classifier learns from it."
+            }
             Self::Eraser => "Drag to take ground out of regions.",
             Self::Prior => {
                 "Drag over regions to give them this belief. The other units share the rest."
@@ -153,7 +177,14 @@ impl Tool {
         }
     }
 
+    pub fn paints_regions(self) -> bool {
+        matches!(self, Self::Brush | Self::Polygon | Self::Lasso | Self::Fill | Self::Wand)
+    }
+
     fn is_brush(self) -> bool {
-        matches!(self, Self::Brush | Self::Eraser | Self::Prior | Self::KeepOut | Self::Allow)
+        matches!(
+            self,
+            Self::Brush | Self::Eraser | Self::Prior | Self::Example | Self::KeepOut | Self::Allow
+        )
     }
 }

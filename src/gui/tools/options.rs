@@ -29,11 +29,14 @@ pub fn panel(ui: &mut Ui, desk: &mut Desk, tools: &[Tool]) {
 }
 
 fn options(ui: &mut Ui, desk: &mut Desk, tool: Tool) {
-    if matches!(tool, Tool::Brush | Tool::Polygon | Tool::Fill) {
+    if tool.paints_regions() {
         target(ui, desk);
     }
     if tool == Tool::Prior {
         belief(ui, desk);
+    }
+    if tool == Tool::Example {
+        hypotheses::mineral_choice(ui, desk);
     }
     let tools = &mut desk.tools;
     if tool.is_brush() {
@@ -43,7 +46,16 @@ fn options(ui: &mut Ui, desk: &mut Desk, tool: Tool) {
         };
         tools.brush_diameter = field(ui, "Size", slider).unwrap_or(size);
     }
-    if matches!(tool, Tool::Brush | Tool::Polygon | Tool::Fill | Tool::Eraser) {
+    if tool == Tool::Wand {
+        let slider = |ui: &mut Ui| {
+            widgets::slider(ui, "Tolerance", tools.tolerance, 0.0..=1.0, percent(tools.tolerance))
+        };
+        tools.tolerance = field(ui, "Tolerance", slider).unwrap_or(tools.tolerance);
+    }
+    if tool == Tool::Example {
+        ui.checkbox(&mut tools.erases_examples, "Erase examples");
+    }
+    if tool.paints_regions() || tool == Tool::Eraser {
         ui.checkbox(&mut tools.locked, "Lock other regions")
             .on_hover_text("Only the selected region and bare ground change");
     }

@@ -1,7 +1,7 @@
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
-    Align2, Color32, CursorIcon, EventFilter, InnerResponse, Key, Rect, Response, Role, Sense,
-    Stroke, StrokeKind, Ui, Vec2, WidgetInfo, vec2,
+    Align2, Color32, CursorIcon, EventFilter, Key, Rect, Response, Role, Sense, Stroke, StrokeKind,
+    Ui, Vec2, WidgetInfo, vec2,
 };
 
 use crate::gui::theme::{self, GAP};
@@ -56,7 +56,7 @@ pub struct ShareBar<'a> {
 
 impl ShareBar<'_> {
     /// Gives the new share, if there is one.
-    pub fn show(self, ui: &mut Ui) -> InnerResponse<Option<f64>> {
+    pub fn show(self, ui: &mut Ui) -> Option<f64> {
         let Self { name, colour, share, updated } = self;
         let (rect, response) = allocate_row(ui, Sense::click_and_drag());
         let response = response.on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
@@ -91,7 +91,7 @@ impl ShareBar<'_> {
             theme::WEAK
         };
         paint_row(ui, rect, colour, [name, &value], [ink; 2]);
-        InnerResponse::new(changed, response)
+        changed
     }
 }
 

@@ -35,13 +35,24 @@ pub fn plot<'a>(id: &str, x_label: &'a str, y_label: &'a str) -> Plot<'a> {
 }
 
 /// The same with a name at each whole number of x.
-pub fn category_plot<'a>(id: &str, names: Vec<String>, y_label: &'a str) -> Plot<'a> {
+pub fn category_plot<'a>(
+    id: &str,
+    names: Vec<String>,
+    x_label: &'a str,
+    y_label: &'a str,
+) -> Plot<'a> {
     let count = names.len();
     let marks =
         move |_| (0..count).map(|index| GridMark { value: index as f64, step_size: 1.0 }).collect();
     let name = move |mark: GridMark, _: &_| names[mark.value as usize].clone();
-    plot(id, "Place", y_label)
-        .custom_x_axes(vec![axis(AxisHints::new_x()).formatter(name)])
+    plot(id, x_label, y_label)
+        .custom_x_axes(vec![
+            axis(AxisHints::new_x()).formatter(name).label(if x_label.is_empty() {
+                "".into()
+            } else {
+                caption(x_label)
+            }),
+        ])
         .x_grid_spacer(marks)
         .show_grid([false, true])
         .include_x(-0.4)

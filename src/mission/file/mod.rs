@@ -3,6 +3,7 @@
 mod exploration;
 mod labels;
 mod read;
+mod recognition;
 mod schema;
 mod write;
 

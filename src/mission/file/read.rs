@@ -8,8 +8,8 @@ use super::{damaged, labels, schema};
 use crate::disk::resolved;
 use crate::geo::{Grid, Pixel, PixelRect};
 use crate::mission::{
-    Confusion, Edit, Goal, Hypotheses, Measurement, Mineral, Mission, Region, Regions, Route,
-    SavedPlan, Sources, Unit,
+    Confusion, Dependence, Edit, Goal, Hypotheses, Measurement, Mineral, Mission, Overrides,
+    Region, Regions, Route, SavedPlan, Sources, Unit,
 };
 use crate::table::Table;
 use crate::traverse::{Rover, Waypoint};
@@ -38,15 +38,21 @@ pub fn mission(file: schema::Mission, folder: &Path) -> Result<Mission> {
         units: file.units.into_iter().map(unit).collect(),
         minerals: file.minerals.into_iter().map(mineral).collect(),
         confusion: confusion(file.confusion)?,
-        dependence: file.dependence,
+        dependence: match file.dependence {
+            schema::Dependence::Learned => Dependence::Learned,
+            schema::Dependence::Given(dependence) => Dependence::Given(dependence),
+            schema::Dependence::Independent => Dependence::Independent,
+        },
     };
     hypotheses.check()?;
 
-    let region = |schema::Region { id, name, colour, prior, priority }| {
-        (id, Region { name, colour, prior: prior.map(Into::into), priority })
-    };
-    let map = labels::decode(&file.region_map, bounds)?;
-    mission.regions = Regions::checked(map, file.regions.into_iter().map(region), &hypotheses)?;
+    let regions: Vec<_> = file.regions.into_iter().map(region).collect::<Result<_>>()?;
+    mission.regions = Regions::checked(
+        labels::decode(&file.region_map, bounds)?,
+        regions.into_iter(),
+        &hypotheses,
+    )?;
+    mission.recognition = file.recognition.read(bounds, hypotheses.minerals.len())?.into();
     mission.hypotheses = hypotheses.into();
     mission.sources = sources(file.sources, folder).into();
     mission.route = route(file.route, bounds)?;
@@ -67,12 +73,13 @@ pub fn mission(file: schema::Mission, folder: &Path) -> Result<Mission> {
 }
 
 fn sources(sources: schema::Sources, folder: &Path) -> Sources {
-    let schema::Sources { scene, units, minerals, elevation } = sources;
+    let schema::Sources { scene, units, minerals, library, elevation } = sources;
     let absolute = |path: Option<PathBuf>| path.map(|path| resolved(&folder.join(path)));
     Sources {
         scene: absolute(scene),
         units: absolute(units),
         minerals: absolute(minerals),
+        library: absolute(library),
         elevation: absolute(elevation),
     }
 }
@@ -81,13 +88,26 @@ fn confusion(confusion: schema::Confusion) -> Result<Confusion> {
     Ok(match confusion {
         schema::Confusion::Learned => Confusion::Learned,
         schema::Confusion::Assumed { accuracy } => Confusion::Assumed(accuracy),
-        schema::Confusion::Given { minerals, readings, rows } => {
-            let values = Array2::from_shape_vec((minerals.len(), readings.len()), rows.concat());
-            let values =
-                values.map_err(|_| damaged("the confusion table does not fit its names"))?;
-            Confusion::Given(Table { rows: minerals, columns: readings, values })
-        }
+        schema::Confusion::Given(table) => Confusion::Given(confusion_table(table)?),
     })
+}
+
+fn confusion_table(
+    schema::ConfusionTable { minerals, readings, rows }: schema::ConfusionTable,
+) -> Result<Table> {
+    let values = Array2::from_shape_vec((minerals.len(), readings.len()), rows.concat());
+    let values = values.map_err(|_| damaged("a confusion table does not fit its names"))?;
+    Ok(Table { rows: minerals, columns: readings, values })
+}
+
+fn region(region: schema::Region) -> Result<(u16, Region)> {
+    let schema::Region { id, name, colour, prior, priority, own_shares, own_confusion } = region;
+    let own = Overrides {
+        shares: own_shares,
+        confusion: own_confusion.map(confusion_table).transpose()?,
+    };
+    let overrides = (own != Overrides::default()).then(|| own.into());
+    Ok((id, Region { name, colour, prior: prior.map(Into::into), priority, overrides }))
 }
 
 fn route(route: schema::Route, bounds: PixelRect) -> Result<Route> {

@@ -1,5 +1,6 @@
 //! The layout of the file. It shares no type with the program, so a refactor cannot change it.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -20,7 +21,8 @@ pub struct Mission {
     pub minerals: Vec<Mineral>,
     pub units: Vec<Unit>,
     pub confusion: Confusion,
-    pub dependence: f64,
+    pub dependence: Dependence,
+    pub recognition: super::recognition::Recognition,
     pub regions: Vec<Region>,
     pub region_map: String,
     pub measurements: Vec<Measurement>,
@@ -35,6 +37,7 @@ pub struct Sources {
     pub scene: Option<PathBuf>,
     pub units: Option<PathBuf>,
     pub minerals: Option<PathBuf>,
+    pub library: Option<PathBuf>,
     pub elevation: Option<PathBuf>,
 }
 
@@ -77,7 +80,7 @@ pub struct Unit {
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Confusion {
     Learned,
-    Given { minerals: Vec<String>, readings: Vec<String>, rows: Vec<Vec<f64>> },
+    Given(ConfusionTable),
     Assumed { accuracy: f64 },
 }
 
@@ -89,6 +92,25 @@ pub struct Region {
     pub colour: Colour,
     pub prior: Option<Vec<f64>>,
     pub priority: f64,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub own_shares: BTreeMap<String, BTreeMap<String, f64>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_confusion: Option<ConfusionTable>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ConfusionTable {
+    pub minerals: Vec<String>,
+    pub readings: Vec<String>,
+    pub rows: Vec<Vec<f64>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Dependence {
+    Learned,
+    Given(f64),
+    Independent,
 }
 
 #[derive(Serialize, Deserialize)]

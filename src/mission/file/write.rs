@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::{FORMAT, VERSION, labels, schema};
 use crate::geo::{Grid, Pixel, PixelRect};
-use crate::mission::{Confusion, Goal, Hypotheses, Mission, Route, SavedPlan, Sources};
+use crate::mission::{Confusion, Dependence, Goal, Hypotheses, Mission, Route, SavedPlan, Sources};
+use crate::table::Table;
 use crate::traverse::Rover;
 
 pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
@@ -14,6 +15,7 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
         study_area,
         regions,
         hypotheses,
+        recognition,
         measurements,
         route,
         exploration,
@@ -41,7 +43,12 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
             })
             .collect(),
         confusion: self::confusion(confusion),
-        dependence,
+        dependence: match dependence {
+            Dependence::Learned => schema::Dependence::Learned,
+            Dependence::Given(dependence) => schema::Dependence::Given(dependence),
+            Dependence::Independent => schema::Dependence::Independent,
+        },
+        recognition: super::recognition::Recognition::of(recognition),
         regions: (regions.list.iter())
             .map(|(&id, region)| schema::Region {
                 id,
@@ -49,6 +56,16 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
                 colour: region.colour,
                 prior: region.prior.as_deref().map(Vec::from),
                 priority: region.priority,
+                own_shares: region
+                    .overrides
+                    .as_ref()
+                    .map(|own| own.shares.clone())
+                    .unwrap_or_default(),
+                own_confusion: region
+                    .overrides
+                    .as_ref()
+                    .and_then(|own| own.confusion.clone())
+                    .map(confusion_table),
             })
             .collect(),
         region_map: labels::encode(&regions.map),
@@ -65,7 +82,7 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
 }
 
 fn sources(sources: &Sources, folder: &Path) -> schema::Sources {
-    let Sources { scene, units, minerals, elevation } = sources;
+    let Sources { scene, units, minerals, library, elevation } = sources;
     let relative = |path: &Option<PathBuf>| {
         path.as_ref().map(|path| pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.clone()))
     };
@@ -73,6 +90,7 @@ fn sources(sources: &Sources, folder: &Path) -> schema::Sources {
         scene: relative(scene),
         units: relative(units),
         minerals: relative(minerals),
+        library: relative(library),
         elevation: relative(elevation),
     }
 }
@@ -81,11 +99,15 @@ fn confusion(confusion: Confusion) -> schema::Confusion {
     match confusion {
         Confusion::Learned => schema::Confusion::Learned,
         Confusion::Assumed(accuracy) => schema::Confusion::Assumed { accuracy },
-        Confusion::Given(table) => schema::Confusion::Given {
-            rows: table.values.outer_iter().map(|row| row.to_vec()).collect(),
-            minerals: table.rows,
-            readings: table.columns,
-        },
+        Confusion::Given(table) => schema::Confusion::Given(confusion_table(table)),
+    }
+}
+
+fn confusion_table(Table { rows, columns, values }: Table) -> schema::ConfusionTable {
+    schema::ConfusionTable {
+        minerals: rows,
+        readings: columns,
+        rows: values.outer_iter().map(|row| row.to_vec()).collect(),
     }
 }
 

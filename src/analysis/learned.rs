@@ -1,0 +1,70 @@
+use std::collections::BTreeMap;
+
+use ndarray::{Array1, Array2, ArrayView1};
+
+use crate::belief::calibration::{KnownRegion, Reference};
+use crate::belief::{Likelihood, normalised};
+use crate::mission::{Confusion, Hypotheses, Unit};
+use crate::raster::Label;
+use crate::table::{Table, position};
+
+/// What the scene and its references have taught, as far as the mission needs it.
+///
+/// It goes by names and class numbers, so it stays usable while units and minerals are edited.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Learned {
+    /// The classes of the mineral map.
+    pub minerals: Vec<String>,
+    /// The share of each of them in each class of the unit map.
+    pub shares: BTreeMap<Label, Vec<f64>>,
+    /// P(reading | mineral) for the minerals that the instrument knows.
+    pub confusion: Option<Table>,
+    /// The row of any other mineral, unless it is an error to have one.
+    pub confusion_of_unknown: Option<Array1<f64>>,
+    /// For each region of known unit, that unit's class and how often each reading came up.
+    pub census: Vec<(Label, Vec<u32>)>,
+    /// The dependence between readings that serves those regions best.
+    pub dependence: Option<f64>,
+}
+
+impl Learned {
+    /// P(mineral | unit) for the mission's units and minerals. A unit that is neither given nor
+    /// mapped holds all minerals equally.
+    pub fn unit_minerals(&self, hypotheses: &Hypotheses) -> Table {
+        let columns = hypotheses.mineral_names();
+        let classes: Vec<_> = columns.iter().map(|name| position(&self.minerals, name)).collect();
+        let learned = |unit: &Unit| {
+            let shares = unit.class.and_then(|class| self.shares.get(&class));
+            let share = |class: &Option<usize>| Some(shares?[(*class)?]);
+            normalised(classes.iter().map(|class| share(class).unwrap_or(0.0)))
+        };
+        let mut values = Array2::zeros((hypotheses.units.len(), columns.len()));
+        for (mut row, unit) in values.outer_iter_mut().zip(&hypotheses.units) {
+            row.assign(&ArrayView1::from(&unit.minerals.clone().unwrap_or_else(|| learned(unit))));
+        }
+        Table { rows: hypotheses.unit_names(), columns, values }
+    }
+
+    /// The regions of known unit. Counting their readings takes the place of the `chained` tables
+    /// only for units whose rows nobody has touched, so that every edit takes effect.
+    pub fn reference(
+        &self,
+        hypotheses: &Hypotheses,
+        chained: &Likelihood,
+        may_count: bool,
+    ) -> Reference {
+        let (units, names) = (&hypotheses.units, hypotheses.mineral_names());
+        let census = self.census.iter().filter(|_| hypotheses.confusion == Confusion::Learned);
+        let known = census.filter_map(|(class, counts)| {
+            Some(KnownRegion {
+                unit: units.iter().position(|unit| unit.class == Some(*class))?,
+                counts: counts.clone(),
+            })
+        });
+        let may_count =
+            may_count && self.minerals.iter().all(|mineral| position(&names, mineral).is_some());
+        Reference::new(known.collect(), chained, |unit| {
+            !may_count || units[unit].minerals.is_some()
+        })
+    }
+}

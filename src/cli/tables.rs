@@ -1,0 +1,64 @@
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+use itertools::Itertools;
+use serde_json::json;
+
+use super::Subject;
+use super::report::Report;
+use crate::Result;
+use crate::analysis::TableKind;
+use crate::disk::write_atomically;
+use crate::scene::vectors;
+use crate::workbench::Workbench;
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("files").required(true).multiple(true).args(["unit_minerals", "confusion", "priors", "posteriors", "regions"])))]
+pub struct Tables {
+    #[command(flatten)]
+    subject: Subject,
+    /// Write P(mineral | unit)
+    #[arg(long, value_name = "CSV")]
+    unit_minerals: Option<PathBuf>,
+    /// Write P(reading | mineral)
+    #[arg(long, value_name = "CSV")]
+    confusion: Option<PathBuf>,
+    /// Write each region's prior
+    #[arg(long, value_name = "CSV")]
+    priors: Option<PathBuf>,
+    /// Write each region's posterior
+    #[arg(long, value_name = "CSV")]
+    posteriors: Option<PathBuf>,
+    /// Write the regions with their names and priors: .gpkg, .geojson or .shp
+    #[arg(long, value_name = "VECTOR")]
+    regions: Option<PathBuf>,
+}
+
+impl Tables {
+    pub fn run(self) -> Result<Report> {
+        let bench = self.subject.open(|_| Ok(()))?;
+        let (mission, tables) = (
+            bench.mission(),
+            [&self.unit_minerals, &self.confusion, &self.priors, &self.posteriors],
+        );
+        let paths = tables.into_iter().chain([&self.regions]).flatten().collect_vec();
+        paths
+            .iter()
+            .try_for_each(|path| mission.sources.check_output(path, Some(&self.subject.mission)))?;
+        for (kind, path) in TableKind::ALL.into_iter().zip(tables) {
+            if let Some(path) = path {
+                write_atomically(
+                    path,
+                    kind.csv(mission, &*bench.wait(Workbench::beliefs)?)?.as_bytes(),
+                )?;
+            }
+        }
+        self.regions
+            .iter()
+            .try_for_each(|path| vectors::write(path, &mission.grid, &mission.outlines()))?;
+        Ok(Report {
+            text: paths.iter().map(|path| format!("Wrote {}", path.display())).join("\n"),
+            json: json!({ "written": paths }),
+        })
+    }
+}
