@@ -67,7 +67,9 @@ impl Bands {
                 };
                 for (text, good) in [("Switch off", false), ("Switch on", true)] {
                     if ui.button(text).clicked() {
-                        for band in (0..bands.len()).filter(is_inside) { set(band, good); }
+                        for band in (0..bands.len()).filter(is_inside) {
+                            set(band, good);
+                        }
                     }
                 }
             });
