@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use ndarray::Array1;
+use ndarray::{Array1, Array2};
 
+use crate::belief::Likelihood;
 use crate::geo::{Pixel, Ruler};
 use crate::mission::{Goal, Mission, Route, SavedPlan};
 use crate::quantity::count;
@@ -123,6 +124,20 @@ impl Surroundings {
 }
 
 impl Stakes {
+    /// Nothing to learn anywhere.
+    pub fn none(regions: Labels) -> Self {
+        let certain = Array2::eye(1);
+        let curves = GainCurves::new(Likelihood::new(certain.view(), certain.view(), 0.0)).into();
+        Self {
+            regions,
+            interests: Shared::default(),
+            curves,
+            own_curves: BTreeMap::new(),
+            curiosity: None,
+            measured: Vec::new(),
+        }
+    }
+
     /// What measuring at each site is worth.
     pub fn objective(&self, lattice: &Lattice) -> Objective {
         let interests = BTreeMap::clone(&self.interests);

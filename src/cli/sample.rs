@@ -10,7 +10,7 @@ use crate::work::Progress;
 
 #[derive(Args)]
 pub struct Write {
-    /// The sample: hydrothermal
+    /// The sample: hydrothermal, mars-delta or desert-survey
     #[arg(value_parser = Sample::named)]
     name: Sample,
     /// Where to write it. If the sample is there already, it is left as it is

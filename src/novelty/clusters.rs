@@ -23,6 +23,13 @@ const MOST_CLUSTERS: usize = 48;
 const MOST_MEASUREMENTS: usize = 8;
 
 impl Clusters {
+    /// What each further measurement in each cluster adds, if the most novel is worth `weight`.
+    pub fn increments(&self, weight: f64) -> Vec<Vec<f64>> {
+        let increments =
+            |curve: &Vec<f64>| curve.windows(2).map(|pair| weight * (pair[1] - pair[0])).collect();
+        self.curves.iter().map(increments).collect()
+    }
+
     /// Groups the tiles of a scene with these `bounds`, given one or more usable tiles as seen.
     pub fn new(embedding: &Embedding, seen: &[Tile], bounds: PixelRect) -> Self {
         let (tiling, mut likenesses) = (embedding.tiling(), Likenesses::new(embedding, seen[0]));

@@ -8,13 +8,13 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::{Sample, SampleFiles};
-use crate::Result;
 use crate::analysis::mapped_units;
 use crate::belief::{nearest_other, normalised, with_share};
-use crate::mission::{Edit, Goal, Import, Mission, RegionEdit, RouteEdit};
+use crate::mission::{Edit, Goal, Import, Mission, Preset, RegionEdit, RouteEdit};
 use crate::scene::ClassMap;
 use crate::spectra::{Split, unit_minerals};
 use crate::work::Progress;
+use crate::{Error, Result};
 
 impl Sample {
     /// Writes the scene and its mission into a folder, and gives the mission's path. A mission
@@ -38,11 +38,15 @@ fn mission(files: &SampleFiles, progress: &Progress) -> Result<Mission> {
         (Import::Regions, &files.regions),
         (Import::Units, &files.units),
         (Import::Minerals, &files.minerals),
+        (Import::Library, &files.library),
     ];
     for (kind, path) in maps {
         if let Some(path) = path {
             mission.import(kind, path, progress)?;
         }
+    }
+    if let Some(name) = files.preset {
+        mission.apply(name.parse::<Preset>().map_err(Error::invalid)?.edit())?;
     }
     mission.import(Import::Elevation, &files.elevation, progress)?;
     mission.apply(RouteEdit::Spacing(Some(files.spacing_m)))?;

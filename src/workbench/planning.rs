@@ -75,6 +75,18 @@ impl Workbench {
     /// What there is to learn, and where.
     pub fn stakes(&self) -> Outcome<Stakes> {
         let mission = self.mission();
+        let measured = mission.measurements.iter().map(|measurement| measurement.pixel).collect();
+        let curiosity = self.memo(self.curiosity()?, |curiosity, _| {
+            curiosity.as_ref().map(|(clusters, weight)| {
+                Shared::from((clusters.labels.clone(), clusters.increments(*weight)))
+            })
+        });
+        if mission.regions.list.is_empty() {
+            // With no hypothesis to test, a route needs no model.
+            let nothing =
+                self.memo(mission.regions.map.clone(), |regions, _| Stakes::none(regions.clone()));
+            return Ok(Stakes { measured, curiosity, ..nothing });
+        }
         let (curves, own_curves) = self.memo(self.model()?, |model, _| {
             let cache = |likelihood: &Likelihood| ById::from(GainCurves::new(likelihood.clone()));
             (
@@ -96,13 +108,12 @@ impl Workbench {
                     regions.keys().map(|id| (*id, interest(id))).collect::<BTreeMap<_, _>>(),
                 )
             });
-        let measured = mission.measurements.iter().map(|measurement| measurement.pixel).collect();
         Ok(Stakes {
             regions: mission.regions.map.clone(),
             interests,
             curves,
             own_curves,
-            curiosity: None,
+            curiosity,
             measured,
         })
     }

@@ -203,7 +203,7 @@ fn readings_that_fit_no_unit_are_a_discovery() {
 #[test]
 fn a_regions_own_tables_steer_its_gain_and_the_plan() {
     let shell = Shell::new(&shared!(""));
-    sediments(&shell, "--spacing 10 --start 0,0 --goal 9,0 --independent-readings");
+    sediments(&shell, "--spacing 10 --start 0,0 --goal 9,0 --budget 90 --independent-readings");
     let mut mission = Mission::open(&shell.path("m.json")).unwrap();
     std::fs::write(
         shell.path("own.csv"),

@@ -77,6 +77,8 @@ impl Window {
     #[track_caller]
     pub fn click(&mut self, labels: &[&str]) {
         for label in labels {
+            self.widget(label).scroll_to_me();
+            self.harness.run_steps(4);
             self.widget(label).click();
             self.settle();
         }

@@ -1,6 +1,7 @@
 use egui::{Align, Context, Id, Layout, Modal, RichText};
 
 use super::opening::Opened;
+use crate::gui::document::Document;
 use crate::gui::theme::{self, GAP};
 use crate::gui::widgets::primary_button;
 
@@ -18,16 +19,21 @@ pub enum Verdict {
 }
 
 /// Asks what to do with unsaved changes.
-pub fn ask(context: &Context, name: &str) -> Option<Verdict> {
+pub fn ask(context: &Context, document: &Document) -> Option<Verdict> {
+    let (name, is_edited) = (&document.name, document.has_unsaved_changes());
     let modal = Modal::new(Id::unique("unsaved")).frame(theme::dialog()).show(context, |ui| {
         ui.set_width(theme::DIALOG_WIDTH);
-        ui.label(
-            RichText::new(format!("Save the changes to {name}?")).heading().color(theme::STRONG),
-        );
-        ui.label("They are lost if you do not.");
+        let title = if is_edited { format!("Save the changes to {name}?") } else { "Discard the trained autoencoder?".to_owned() };
+        ui.label(RichText::new(title).heading().color(theme::STRONG));
+        if is_edited {
+            ui.label("They are lost if you do not.");
+        }
+        if document.desk.bench.has_unsaved_model() {
+            ui.label("A trained autoencoder is not saved. To keep it, cancel and save it in the Novelty workspace.");
+        }
         ui.add_space(GAP);
         let buttons = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-            let save = ui.add(primary_button("Save")).clicked().then_some(Verdict::Save);
+            let save = (is_edited && ui.add(primary_button("Save")).clicked()).then_some(Verdict::Save);
             let stay = ui.button("Cancel").clicked().then_some(Verdict::Stay);
             let discard = ui.button("Discard changes").clicked().then_some(Verdict::Discard);
             save.or(stay).or(discard)

@@ -245,8 +245,11 @@ impl Files {
         if self.leaving.is_none() || self.picker.is_some() || is_writing {
             return;
         }
-        if let Some(open) = document.as_ref().filter(|open| open.has_unsaved_changes()) {
-            match leaving::ask(context, &open.name) {
+        if let Some(open) = document
+            .as_ref()
+            .filter(|open| open.has_unsaved_changes() || open.desk.bench.has_unsaved_model())
+        {
+            match leaving::ask(context, open) {
                 None => return,
                 Some(Verdict::Save) => return self.save(open),
                 Some(Verdict::Stay) => return self.leaving = None,

@@ -101,7 +101,7 @@ impl Standings {
     pub fn boxes(&self, ui: &mut Ui) {
         widgets::plot_title(ui, "Entropy at the end of each walk", &Ok(()));
         let names = self.rows.iter().map(|row| row.entrant.title()).collect();
-        widgets::category_plot("walks", names, "Entropy (nats)").show(ui, |plot| {
+        widgets::category_plot("walks", names, "", "Entropy (nats)").show(ui, |plot| {
             for (index, row) in self.rows.iter().enumerate() {
                 let Some(of) = &row.spread else { continue };
                 let spread = BoxSpread::new(

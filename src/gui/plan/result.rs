@@ -47,6 +47,14 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         });
     } else if let Some(plan) = plan.value {
         figures(ui, desk, &plan);
+        if desk.bench.mission().regions.list.is_empty() {
+            widgets::callout(
+                ui,
+                icons::INFO,
+                theme::ACCENT,
+                "There is no hypothesis to test yet. Paint regions in the Hypotheses workspace.",
+            );
+        }
     } else if let Err(unready) = plan.state {
         widgets::unready(ui, &desk.bench, "Planning…", &unready);
     }
