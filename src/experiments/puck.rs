@@ -160,7 +160,7 @@ impl Entrant {
 
 impl Protocol {
     /// The most walks that an entrant may take.
-    pub const MAX_RUNS: usize = 10_000;
+    pub const MAX_RUNS: usize = 1000;
     /// The most tiles that a walk may have.
     pub const MAX_LENGTH: usize = 5000;
 

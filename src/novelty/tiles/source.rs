@@ -3,7 +3,7 @@ use std::fmt;
 use faer::linalg::solvers::SolveLstsq;
 use faer::{Col, Mat};
 use itertools::{Itertools, izip};
-use ndarray::{Array1, Array3, Axis, concatenate, s};
+use ndarray::{Array1, Array3, Axis, concatenate};
 use serde::{Deserialize, Serialize};
 
 use super::{Layout, TileSize};
@@ -163,9 +163,11 @@ fn along_components(image: &Image, area: PixelRect, pca: &Pca) -> Result<Array1<
             if term < components { f64::from(pixels[pixel].1[term]) } else { 1.0 }
         });
         let slopes = design.qr().solve_lstsq(products);
-        izip!(along.slice_mut(s![..components]), slopes.iter()).for_each(|(along, &slope)| {
-            *along = if slope.is_finite() { slope as f32 } else { 0.0 }
-        });
+        for (component, along) in along.iter_mut().take(components).enumerate() {
+            // This sample's mean is not quite that of the components, and scores the difference.
+            let exact = slopes[component] - design.col(component).sum() / pixels.len() as f64;
+            *along = if exact.is_finite() { exact as f32 } else { 0.0 };
+        }
     }
     Ok(along)
 }

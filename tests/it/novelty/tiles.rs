@@ -111,7 +111,7 @@ fn shade_and_altitude_do_not_reach_the_network() {
     let heights = |col, row, _| ripples(row, col, 0) + if col < 128 { 0.0 } else { 500.0 };
     let heights = image(&folder.path().join("heights.tif"), [256, 256, 1], heights);
     let terrain = Some(Terrain::open(heights.path(), scene.grid()).unwrap());
-    for channels in [Channels::Colour, Channels::ColourAndHeight] {
+    for channels in Channels::ALL {
         let tiles =
             cut(&Source { channels, terrain: terrain.clone(), ..Source::new(scene.clone()) });
         let pair = [32, 160].map(|col| tiles.tiling().nearest(Pixel::new(col, 32)));
