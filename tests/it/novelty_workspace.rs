@@ -155,6 +155,12 @@ fn save_and_reopen(window: &mut Window, folder: &Path) {
     window.click(&["Train", "Save the model…"]);
     window.enter_path(&folder.join("sand.safetensors"));
     assert!(!window.bench().has_unsaved_model());
+    window.click(&["Remove", "Load…"]);
+    assert!(window.mission().exploration.models.is_empty());
+    window.enter_path(&folder.join("strategies.csv"));
+    assert!(window.mission().exploration.models.is_empty(), "a table is no model");
+    window.click(&["Load…"]);
+    window.enter_path(&folder.join("sand.safetensors"));
     window.press(Modifiers::COMMAND, Key::S);
     let path = folder.join("sand.json");
     window.enter_path(&path);

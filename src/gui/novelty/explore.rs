@@ -7,12 +7,12 @@ use itertools::Itertools;
 use super::survey::Survey;
 use super::thumbnails::LISTED_SIDE;
 use super::walk::Walk;
-use super::{Gallery, LatestSurvey, ranking, shading};
+use super::{Gallery, LatestSurvey, ranking, shading, survey_section, weight};
 use crate::gui::desk::Desk;
 use crate::gui::map::{Canvas, Contents, Map};
+use crate::gui::theme;
 use crate::gui::tools::Tool;
 use crate::gui::widgets::{self, field};
-use crate::gui::{icons, theme};
 use crate::mission::ExplorationEdit;
 use crate::novelty::{Candidates, State, Strategy, Tile, Tiling};
 use crate::quantity::{count, percent, three_figures};
@@ -31,8 +31,6 @@ pub struct Look {
     /// Whether novelty takes the place of the regions' colours.
     pub is_shaded: bool,
 }
-
-const MOST_WEIGHT_BITS: f64 = 1000.0;
 
 impl Default for Explore {
     fn default() -> Self {
@@ -66,8 +64,8 @@ impl Explore {
         self.scoring(ui);
         let survey = self.survey(desk);
         survey.value.iter().for_each(|survey| seen(ui, desk, survey));
-        weight(ui, desk);
-        widgets::section(ui, "Most novel tiles", |ui| widgets::stale_mark(ui, &survey.state));
+        weight::show(ui, desk);
+        survey_section(ui, "Most novel tiles", &survey);
         match (survey.value, survey.state) {
             (Some(survey), _) => ranking::show(ui, desk, &survey, gallery),
             (None, Err(unready)) => widgets::unready(ui, &desk.bench, "Scoring…", &unready),
@@ -228,7 +226,7 @@ fn toggle_seen(desk: &mut Desk, tiling: &Tiling, tile: Tile) {
         seen.partition(|&&pixel| tiling.layout().at(pixel) == Some(tile));
     if !own.is_empty() {
         desk.edit(ExplorationEdit::Seen(others));
-    } else if tiling.is_usable(tile) {
+    } else if tiling.is_usable(tile) && !desk.bench.seen_tiles(tiling).contains(&tile) {
         mark_seen(desk, tiling, [tile]);
     }
 }
@@ -256,22 +254,5 @@ fn seen(ui: &mut Ui, desk: &mut Desk, survey: &Survey) {
     });
     if desk.bench.mission().route.start.is_none() {
         widgets::hint(ui, "Until a start is placed, the middle of the study area counts as seen.");
-    }
-}
-
-fn weight(ui: &mut Ui, desk: &mut Desk) {
-    widgets::section(ui, "In the plan", |_| {});
-    let exploration = desk.bench.mission().exploration.clone();
-    let weight = field(ui, "Weight", |ui| {
-        widgets::number(ui, "Novelty weight", exploration.weight, 0.0..=MOST_WEIGHT_BITS, " bits")
-    });
-    desk.edit_if(weight.map(ExplorationEdit::Weight));
-    widgets::hint(
-        ui,
-        "What measuring the most novel ground is worth beside testing hypotheses. Similar tiles give less and less.",
-    );
-    if exploration.weight > 0.0 && desk.bench.training(exploration.kind).is_unsaved {
-        let text = "The plan rests on a model that is not saved. Save it under Train.";
-        widgets::callout(ui, icons::WARNING, theme::WARNING, text);
     }
 }

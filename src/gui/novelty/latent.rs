@@ -9,7 +9,7 @@ use super::explore::{self, Explore, Look};
 use super::lasso::Lasso;
 use super::scatter::{Scatter, Snapshot};
 use super::survey::Survey;
-use super::{Gallery, LatestSurvey, shading, wide_button};
+use super::{Gallery, LatestSurvey, shading, survey_section, wide_button};
 use crate::gui::desk::Desk;
 use crate::gui::map::Map;
 use crate::gui::theme::{self, GAP};
@@ -49,7 +49,7 @@ const GUTTER: f32 = 1.0;
 impl Latent {
     pub fn options(&mut self, ui: &mut Ui, desk: &mut Desk, survey: &LatestSurvey) {
         self.follow(survey.value.as_deref());
-        widgets::section(ui, "t-SNE map", |ui| widgets::stale_mark(ui, &survey.state));
+        survey_section(ui, "t-SNE map", survey);
         let spaces = [(false, "This one"), (true, "All three")];
         let picked = field(ui, "Spaces", |ui| widgets::segments(ui, self.shows_all, &spaces));
         self.shows_all = picked.unwrap_or(self.shows_all);
@@ -114,7 +114,7 @@ impl Latent {
             let text = "Draw a lasso on the map or in a latent space to see its tiles here.";
             return widgets::plot_placeholder(ui, text);
         };
-        widgets::plot_title(ui, "The tiles in the lasso", &Ok(()));
+
         gallery.sheet(ui, &survey.tiles, &self.selection.iter().copied().collect_vec());
     }
 

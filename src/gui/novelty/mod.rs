@@ -13,6 +13,7 @@ mod survey;
 mod thumbnails;
 mod training;
 mod walk;
+mod weight;
 
 use egui::Ui;
 use explore::Explore;
@@ -99,7 +100,8 @@ impl Panels for NoveltyPanels {
             widgets::section(ui, "Autoencoder", |_| {});
             choose_kind(ui, desk);
             if self.ask_for_model(ui, desk) {
-                return;
+                // A weight without a model stops all planning, so it must stay in reach.
+                return weight::show(ui, desk);
             }
         }
         let survey = self.explore.survey(desk);
@@ -115,7 +117,10 @@ impl Panels for NoveltyPanels {
         match self.view {
             View::Train => training::plots(ui, desk),
             View::Explore => self.explore.plots(ui, desk, &mut self.gallery),
-            View::Latent => self.latent.plots(ui, &self.explore.survey(desk), &mut self.gallery),
+            View::Latent => {
+                ui.horizontal(|ui| self.explore.walk.controls(ui, desk));
+                self.latent.plots(ui, &self.explore.survey(desk), &mut self.gallery);
+            }
             View::Strategies => self.strategies.plots(ui, desk),
         }
     }
@@ -151,6 +156,13 @@ fn choose_kind(ui: &mut Ui, desk: &mut Desk) {
     let kinds = Kind::ALL.map(|kind| (kind, kind.title()));
     let picked = widgets::segments(ui, desk.bench.mission().exploration.kind, &kinds);
     desk.edit_if(picked.map(ExplorationEdit::Kind));
+}
+
+/// A heading that says so while the survey on show is out of date.
+fn survey_section(ui: &mut Ui, title: &str, survey: &LatestSurvey) {
+    widgets::section(ui, title, |ui| {
+        survey.value.iter().for_each(|_| widgets::stale_mark(ui, &survey.state));
+    });
 }
 
 /// A button as wide as the panel. It is disabled while there is an obstacle, and then says so.

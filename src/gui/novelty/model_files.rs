@@ -8,7 +8,7 @@ use egui::{Button, Ui};
 use crate::disk::resolved;
 use crate::gui::desk::Desk;
 use crate::gui::{icons, theme, widgets};
-use crate::mission::ExplorationEdit;
+use crate::mission::{Edit, ExplorationEdit};
 use crate::novelty::Model;
 use crate::novelty::autoencoder::Kind;
 
@@ -51,6 +51,7 @@ impl ModelFiles {
         }
         ui.horizontal(|ui| {
             self.save(ui, desk, kind);
+            self.load(ui, desk);
             if training.is_unsaved {
                 // The second click is the confirmation, as undo cannot bring training back.
                 ui.menu_button("Discard", |ui| {
@@ -79,6 +80,25 @@ impl ModelFiles {
             // Nobody listens once the mission is closed.
             sender.send((model, resolved(path))).ok();
             Ok(())
+        });
+    }
+
+    fn load(&self, ui: &mut Ui, desk: &mut Desk) {
+        if !ui.button("Load…").on_hover_text("Use a model from this or any scene").clicked() {
+            return;
+        }
+        let sender = self.sender.clone();
+        desk.open_file("Load a model", move |desk, path| {
+            desk.edit_later("Reading a model", move |_, _| {
+                let (model, path) = (Model::load(&path)?, resolved(&path));
+                let edits = [
+                    ExplorationEdit::Model(model.kind(), Some(path.clone())),
+                    ExplorationEdit::Kind(model.kind()),
+                    ExplorationEdit::Channels(model.channels()),
+                ];
+                sender.send((model, path)).ok();
+                Ok(Edit::All(edits.map(Edit::from).into()))
+            });
         });
     }
 }

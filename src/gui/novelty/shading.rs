@@ -1,6 +1,6 @@
 //! Tiles on the map.
 
-use egui::{Color32, Mesh, Rect, Shape, Stroke, StrokeKind};
+use egui::{Color32, Mesh, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2};
 use itertools::Itertools;
 
 use super::survey::Survey;
@@ -26,14 +26,11 @@ pub fn survey(canvas: &Canvas, survey: &Survey, opacity: f32) {
     let (tiling, layout) = (survey.tiles.tiling(), survey.tiles.tiling().layout());
     let shade = |novelty| theme::colour(survey.colour(novelty)).gamma_multiply(opacity);
     fill(canvas, layout, survey.ranking.iter().map(|scored| (scored.tile, shade(scored.novelty))));
-    let frontier = tiling.states().iter().positions(|state| *state == State::Frontier);
-    fill(canvas, layout, frontier.map(|tile| (tile, theme::SHADE)));
+    frontier(canvas, tiling);
 
     let centre = |tile| canvas.area(layout.cell(tile)).center();
-    for node in survey.tree.iter().flat_map(|tree| &tree.nodes) {
-        let edge = [centre(node.parent), centre(node.tile)];
-        canvas.painter.line_segment(edge, Stroke::new(1.0, theme::STRONG));
-    }
+    let nodes = survey.tree.iter().flat_map(|tree| &tree.nodes);
+    lines(canvas, nodes.map(|node| [centre(node.parent), centre(node.tile)]));
     let path = survey.explorer.path();
     let radius = (canvas.area(layout.cell(0)).width() / 4.0).clamp(GAP / 4.0, GAP / 2.0);
     path.iter().for_each(|&tile| canvas.dot(centre(tile), radius, theme::STRONG));
@@ -46,6 +43,24 @@ pub fn survey(canvas: &Canvas, survey: &Survey, opacity: f32) {
     }
     if let Some(goal) = survey.goals.last() {
         canvas.rover(centre(goal.tile), theme::WARNING);
+    }
+}
+
+/// Crosses the tiles that border on usable ones and have too little data to be scored.
+fn frontier(canvas: &Canvas, tiling: &Tiling) {
+    let tiles = tiling.states().iter().positions(|state| *state == State::Frontier);
+    let crosses = tiles.filter(|&tile| tiling.neighbours(tile).next().is_some()).flat_map(|tile| {
+        let cell = canvas.area(tiling.layout().cell(tile)).scale_from_center(0.4);
+        [[cell.left_top(), cell.right_bottom()], [cell.right_top(), cell.left_bottom()]]
+    });
+    lines(canvas, crosses);
+}
+
+/// Thin lines that show on any ground.
+fn lines(canvas: &Canvas, lines: impl Iterator<Item = [Pos2; 2]>) {
+    let lines = lines.collect_vec();
+    for stroke in [Stroke::new(2.5, theme::CASING), Stroke::new(1.0, theme::STRONG)] {
+        canvas.painter.extend(lines.iter().map(|&line| Shape::line_segment(line, stroke)));
     }
 }
 
@@ -77,7 +92,7 @@ pub fn fill(canvas: &Canvas, layout: Layout, tiles: impl Iterator<Item = (Tile, 
 /// Frames all the ground that a tile shows.
 pub fn frame(canvas: &Canvas, layout: Layout, tile: Tile) {
     let window = canvas.area(layout.window(tile));
-    let least = Rect::from_center_size(window.center(), egui::Vec2::splat(1.5 * GAP));
+    let least = Rect::from_center_size(window.center(), Vec2::splat(1.5 * GAP));
     for stroke in [Stroke::new(4.0, theme::CASING), Stroke::new(2.0, theme::STRONG)] {
         canvas.painter.rect_stroke(window.union(least), 0, stroke, StrokeKind::Middle);
     }

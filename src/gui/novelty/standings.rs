@@ -65,7 +65,8 @@ impl Standings {
         let title =
             format!("Entropy after {walks} of {all_walks} simulated walks of {length} tiles");
         widgets::section(ui, &title, |_| {});
-        let header = ["", "Mean (nats)", "Standard deviation", "Less random (p)", "Less ROST (p)"];
+        let header =
+            ["", "Mean (nats)", "Standard deviation", "Lead over random (p)", "Lead over ROST (p)"];
         let figure = |nats: f64| RichText::new(format!("{nats:.2}")).color(theme::STRONG);
         let rows = self.rows.iter().map(|row| {
             let name = RichText::new(row.entrant.title()).color(colour(row.entrant));
@@ -76,7 +77,7 @@ impl Standings {
         widgets::table(ui, header.map(RichText::new).into(), rows.chain([scene]));
         widgets::hint(
             ui,
-            "Higher is better. By paired t-tests, blue is better than the baseline, amber is worse, and grey could be chance.",
+            "Higher is better. By paired t-tests, blue is better than the baseline, amber is worse, and grey could be chance. The mixtures' curves are dashed.",
         );
     }
 
@@ -128,9 +129,9 @@ impl Standings {
             "strategy",
             "mean_entropy_nats",
             "deviation_nats",
-            "less_random_nats",
+            "lead_over_random_nats",
             "p_against_random",
-            "less_rost_nats",
+            "lead_over_rost_nats",
             "p_against_rost",
             "walks",
             "tiles",
