@@ -68,6 +68,18 @@ enum Command {
     Tables(tables::Tables),
     /// Write the saved plan in a format that other tools read
     Export(export::Export),
+    /// Find ground that is unlike what has been seen
+    #[command(subcommand)]
+    Novelty(novelty::Novelty),
+    /// Run a paper's experiments with its settings
+    #[command(subcommand)]
+    Reproduce(Paper),
+}
+
+#[derive(Subcommand)]
+enum Paper {
+    /// Table I and Figure 3 of Puck et al.: the entropy that each way to explore gathers
+    Puck(novelty::Puck),
 }
 
 /// The mission that a command works on.
@@ -112,6 +124,8 @@ impl Command {
             Self::Observe(command) => command.run(),
             Self::Tables(command) => command.run(),
             Self::Export(command) => command.run(),
+            Self::Novelty(command) => command.run(),
+            Self::Reproduce(Paper::Puck(command)) => command.run(),
         }
     }
 }

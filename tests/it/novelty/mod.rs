@@ -1,5 +1,6 @@
 //! Tiles, models, scores and walks.
 
+mod commands;
 mod experiment;
 mod exploring;
 mod models;
