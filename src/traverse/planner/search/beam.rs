@@ -17,7 +17,7 @@ use crate::traverse::{Ground, Site};
 use crate::work::Progress;
 
 /// A layer's range of costs, in typical legs at a stride of 1.
-const LAYER_LEGS: f64 = 0.5;
+const LAYER_LEGS: f64 = 0.8;
 /// The greatest random part of a rank, in the worth of typical legs.
 const JITTER_LEGS: f64 = 0.01;
 /// No search is wider, however few its states.
@@ -40,15 +40,15 @@ pub struct Beam<'a> {
 }
 
 impl Beam<'_> {
-    /// The best walk found, and the iterations that it took. `tally` holds what is measured
-    /// elsewhere. The cheapest walk must be within the allowance.
+    /// The best walk found; empty if none is within the allowance. `tally` holds what is measured
+    /// elsewhere.
     pub fn run(
         &self,
         tally: Tally<'_>,
         rng: &mut Pcg64Mcg,
         progress: &Progress,
-    ) -> Result<(Vec<Site>, usize)> {
-        let (stride, width, mut iterations) = self.resolution();
+    ) -> Result<Vec<Site>> {
+        let (stride, width) = self.resolution();
         let leg_cost = self.ground.typical_leg_cost();
         let mut rivals = Rivals::new(self.ground.lattice(), self.course, stride, width);
         let mut sweep = Sweep {
@@ -67,7 +67,6 @@ impl Beam<'_> {
             progress.check()?;
             sweep.next_layer += 1;
             for label in rivals.survivors(layer) {
-                iterations += 1;
                 let node = sweep.grow(label);
                 let may_end =
                     self.course.cost_to_finish(label.stage.into(), label.site as Site) == 0.0;
@@ -80,12 +79,11 @@ impl Beam<'_> {
                 sweep.extend(Label { parent: node, rank, ..*label });
             }
         }
-        Ok((sweep.tree.walk(best_node), iterations))
+        Ok(sweep.tree.walk(best_node))
     }
 
-    /// The legs in a move and the rivals kept, such that the search takes about its iterations;
-    /// and what finding that out took.
-    fn resolution(&self) -> (usize, usize, usize) {
+    /// The legs in a move and the rivals kept, such that the search takes about its iterations.
+    fn resolution(&self) -> (usize, usize) {
         let to_goal = &self.course.goal().field;
         let slack = |site, cost| self.allowance - cost - to_goal[site];
         let reach = Field::outwards(self.ground, self.start, |site, cost| slack(site, cost) >= 0.0);
@@ -95,7 +93,7 @@ impl Beam<'_> {
         // A stride thins out the columns, the rows and the layers alike.
         let stride = (states / self.iterations as f64).cbrt().ceil().max(1.0);
         let width = (self.iterations as f64 * stride.powi(3) / states) as usize;
-        (stride as usize, width.clamp(1, MOST_WIDTH), reach.reached().len())
+        (stride as usize, width.clamp(1, MOST_WIDTH))
     }
 
     /// Where measuring is dear, a walk makes few moves for its cost, and wider layers serve.

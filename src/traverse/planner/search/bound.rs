@@ -12,10 +12,12 @@ use crate::traverse::Site;
 use crate::traverse::gains::Tally;
 use crate::traverse::planner::Task;
 
-/// Changes of the prices.
-const ROUNDS: usize = 40;
-/// The most states for each leg of the budget; more, and ticks are made coarser.
-const STATES_PER_LEG: f64 = 2_000.0;
+/// The fewest and the most changes of the prices.
+const ROUNDS: [usize; 2] = [12, 40];
+/// Between those, the states that are worked out in all.
+const WORK: usize = 2_000_000;
+/// With more states than this, ticks are made coarser.
+const MOST_STATES: usize = 1 << 21;
 /// Ticks to the cheapest leg, finest first. With 5, a diagonal loses only 1% in rounding.
 const TICKS_PER_LEG: [f64; 3] = [5.0, 2.0, 1.0];
 
@@ -41,7 +43,7 @@ pub fn bound(task: &Task<'_>, walk: &[Site]) -> Result<f64> {
     let mut prices =
         groups.iter().map(|g| price.min(g.first().copied().unwrap_or(0.0))).collect_vec();
     let (mut direction, mut pace) = (vec![0.0; groups.len()], 1.0);
-    for _ in 0..ROUNDS {
+    for _ in 0..(WORK / walks.work()).clamp(ROUNDS[0], ROUNDS[1]) {
         task.progress.check()?;
         let (mut bound, counts) = walks.best_paid(&prices);
         for (group, increments) in groups.iter().enumerate() {
@@ -75,11 +77,15 @@ fn surplus(increments: &[f64], price: f64) -> (f64, usize) {
 }
 
 /// All walks within the budget and some more, as costs are rounded down to whole ticks and
-/// required stops are ignored. A state is a site with the ticks that are left there.
+/// required stops are ignored. A state is a place with the ticks that are left there, and its index
+/// is the place's plus a row of all places for each tick.
 struct Walks {
     /// The start comes first.
     places: Vec<Place>,
-    measure_ticks: usize,
+    /// The places that a walk can be at, by the ticks that are left.
+    rows: Vec<Vec<u32>>,
+    /// How far back a measurement moves the state.
+    measurement: usize,
     /// For each state, the most that can be earned on leaving, and on arriving.
     leaving: Vec<f64>,
     arriving: Vec<f64>,
@@ -87,12 +93,10 @@ struct Walks {
 
 struct Place {
     group: Option<usize>,
-    may_end: bool,
-    /// The ticks that can be left here.
-    ticks: std::ops::Range<usize>,
-    first_state: usize,
-    /// Each neighbour's index, and the ticks to it.
-    legs: Vec<(usize, usize)>,
+    /// What stopping here for good earns: nothing at a goal, and minus infinity elsewhere.
+    ending: f64,
+    /// How far back each leg moves the state; past the first where there is no leg.
+    legs: [usize; 8],
 }
 
 impl Walks {
@@ -100,93 +104,85 @@ impl Walks {
     fn new(task: &Task<'_>, tally: &Tally<'_>, ticks_per_leg: f64) -> Option<Self> {
         let (ground, reach, to_goal) =
             (task.ground, task.within_reach(), &task.course.goal().field);
+        let sites = reach.reached();
         let tick = ground.least_leg_cost() / ticks_per_leg * (1.0 - 1e-9);
         let ticks = |cost: f64| (cost / tick) as usize;
-        let legs = reach.reached().iter().flat_map(|&site| ground.legs_from(site));
-        let least_kept = legs.map(|leg| ticks(leg.1) as f64 * tick / leg.1).fold(1.0, f64::min);
-        let most_states =
-            STATES_PER_LEG * (task.allowance / ground.typical_leg_cost()).clamp(10.0, 500.0);
         let total = ticks(task.allowance * (1.0 + 1e-12));
+        let states =
+            sites.len().checked_mul(total.checked_add(1)?).filter(|&n| n <= MOST_STATES)?;
+        let legs = sites.iter().flat_map(|&site| ground.legs_from(site));
+        let least_kept = legs.map(|leg| ticks(leg.1) as f64 * tick / leg.1).fold(1.0, f64::min);
 
         let mut index_of = vec![None; ground.lattice().sites()];
-        reach.reached().iter().enumerate().for_each(|(index, &site)| index_of[site] = Some(index));
-        let (mut places, mut states) = (Vec::new(), 0usize);
-        for &site in reach.reached() {
+        sites.iter().enumerate().for_each(|(index, &site)| index_of[site] = Some(index));
+        let rows_back = |cost| ticks(cost).min(total + 1) * sites.len();
+        let (mut places, mut rows) = (Vec::new(), vec![Vec::new(); total + 1]);
+        for (index, &site) in sites.iter().enumerate() {
             let least_used = ticks(reach[site] * least_kept * (1.0 - 1e-12));
-            let left =
-                ticks(to_goal[site]).saturating_sub(1)..(total - least_used).checked_add(1)?;
-            let first_state = states;
-            states =
-                states.checked_add(left.len()).filter(|&states| states as f64 <= most_states)?;
-            let leg = |(other, cost): (Site, f64)| Some((index_of[other]?, ticks(cost)));
+            let least_left = ticks(to_goal[site]).saturating_sub(1);
+            for row in rows[..=total - least_used].iter_mut().skip(least_left) {
+                row.push(index as u32);
+            }
+            let leg = |heading| {
+                let (other, cost) = ground.leg_on(site, heading)?;
+                Some(rows_back(cost) + index - index_of[other]?)
+            };
             places.push(Place {
                 group: task.gains.group(site).filter(|_| tally.is_open(site)),
-                may_end: to_goal[site] == 0.0,
-                ticks: left,
-                first_state,
-                legs: ground.legs_from(site).filter_map(leg).collect(),
+                ending: if to_goal[site] == 0.0 { 0.0 } else { f64::NEG_INFINITY },
+                legs: std::array::from_fn(|heading| leg(heading).unwrap_or(states)),
             });
         }
-        let measure_ticks = ticks(ground.measure_cost());
-        Some(Self {
-            places,
-            measure_ticks,
-            leaving: vec![0.0; states],
-            arriving: vec![0.0; states],
-        })
+        let (measurement, nothing) =
+            (rows_back(ground.measure_cost()), vec![f64::NEG_INFINITY; states]);
+        Some(Self { places, rows, measurement, leaving: nothing.clone(), arriving: nothing })
+    }
+
+    /// The states that each pricing works out.
+    fn work(&self) -> usize {
+        self.rows.iter().map(Vec::len).sum()
     }
 
     /// The most that a walk earns at these prices, and its measurements in each group.
     fn best_paid(&mut self, prices: &[f64]) -> (f64, Vec<f64>) {
-        let total = self.places[0].ticks.end - 1;
-        for left in 0..=total {
-            for place in &self.places {
-                let Some(state) = place.state(left) else { continue };
-                self.leaving[state] = self.best_leg(place, left).0;
-                self.arriving[state] = self.leaving[state].max(self.measuring(place, left, prices));
+        // Nothing here is NaN, which `f64::max` would spend time on.
+        let greater = |a: f64, b: f64| if a > b { a } else { b };
+        for (left, row) in self.rows.iter().enumerate() {
+            for &index in row {
+                let place = &self.places[index as usize];
+                let state = left * self.places.len() + index as usize;
+                let legs = place.legs.iter().map(|&leg| earned(&self.arriving, state, leg));
+                self.leaving[state] = legs.fold(place.ending, greater);
+                self.arriving[state] =
+                    greater(self.leaving[state], self.measuring(place, state, prices));
             }
         }
-        let mut counts = vec![0.0; prices.len()];
-        let mut next = Some((0, total));
-        while let Some((index, mut left)) = next {
-            let place = &self.places[index];
+        let first = self.arriving.len() - self.places.len();
+        let (mut counts, mut next) = (vec![0.0; prices.len()], Some(first));
+        while let Some(mut state) = next {
+            let place = &self.places[state % self.places.len()];
             if let Some(group) = place.group
-                && self.measuring(place, left, prices) >= place.value(&self.leaving, left)
+                && self.measuring(place, state, prices) >= self.leaving[state]
             {
                 counts[group] += 1.0;
-                left -= self.measure_ticks;
+                state -= self.measurement;
             }
-            next = self.best_leg(place, left).1;
+            let is_best = |&leg: &usize| earned(&self.arriving, state, leg) == self.leaving[state];
+            let goes_on = self.leaving[state] > place.ending;
+            next = place.legs.into_iter().find(is_best).filter(|_| goes_on).map(|leg| state - leg);
         }
-        (self.places[0].value(&self.arriving, total), counts)
+        (self.arriving[first], counts)
     }
 
-    /// What leaving earns at best, and the place and ticks that it leads to unless the walk ends.
-    fn best_leg(&self, place: &Place, left: usize) -> (f64, Option<(usize, usize)>) {
-        let mut best = (if place.may_end { 0.0 } else { f64::NEG_INFINITY }, None);
-        for &(other, ticks) in place.legs.iter().filter(|leg| leg.1 <= left) {
-            let earned = self.places[other].value(&self.arriving, left - ticks);
-            if earned > best.0 {
-                best = (earned, Some((other, left - ticks)));
-            }
-        }
-        best
-    }
-
-    fn measuring(&self, place: &Place, left: usize, prices: &[f64]) -> f64 {
-        let after = place.group.zip(left.checked_sub(self.measure_ticks));
-        after.map_or(f64::NEG_INFINITY, |(group, left)| {
-            prices[group] + place.value(&self.leaving, left)
-        })
+    #[inline]
+    fn measuring(&self, place: &Place, state: usize, prices: &[f64]) -> f64 {
+        let paid = |group: usize| prices[group] + earned(&self.leaving, state, self.measurement);
+        place.group.map_or(f64::NEG_INFINITY, paid)
     }
 }
 
-impl Place {
-    fn state(&self, left: usize) -> Option<usize> {
-        self.ticks.contains(&left).then(|| self.first_state + left - self.ticks.start)
-    }
-
-    fn value(&self, values: &[f64], left: usize) -> f64 {
-        self.state(left).map_or(f64::NEG_INFINITY, |state| values[state])
-    }
+/// The value of the state that lies so far `back`, if there are the ticks to get there.
+#[inline]
+fn earned(values: &[f64], state: usize, back: usize) -> f64 {
+    values.get(state.wrapping_sub(back)).copied().unwrap_or(f64::NEG_INFINITY)
 }

@@ -1,176 +1,137 @@
-//! Outcrop's own planner: a beam search for the whole walk, then large-neighbourhood search, which
-//! cuts stretches out of the walk and lets the same beam search fill them.
+//! Outcrop's own planner. Each attempt redraws some or all of a walk by beam search, which finds
+//! where to go, and then anneals it, which finds how to spend the last of the budget. Attempts run
+//! in rounds, each from the best few different walks of those before.
 
+mod anneal;
 mod beam;
 mod bound;
+mod ledger;
+mod pool;
+mod redraw;
+mod reshape;
 mod rivals;
 mod tree;
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use beam::Beam;
+use anneal::anneal;
 pub use bound::bound;
-use rand::RngExt;
-use rand::seq::SliceRandom;
+use itertools::Itertools;
+use pool::Pool;
+use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use rayon::prelude::*;
+use redraw::redraw;
 
 use super::{Task, Visit, direct};
 use crate::Result;
 use crate::traverse::Site;
-use crate::traverse::course::{Course, Target};
+use crate::traverse::gains::Gains;
 
-/// Iterations at the default effort, for each leg that the budget can pay for.
-const ITERATIONS_PER_LEG: f64 = 5_000.0;
+/// Where there is no route yet, one attempt comes before the rounds so that there soon is.
+const OPENING: Round = Round { parents: 1, redraws_all: true, noise: 0.0 };
+/// Each with its number of attempts at the default effort.
+const ROUNDS: [(f64, Round); 5] = [
+    (12.0, Round { parents: 1, redraws_all: true, noise: 0.4 }),
+    (8.0, Round { parents: 4, redraws_all: false, noise: 0.4 }),
+    (6.0, Round { parents: 3, redraws_all: false, noise: 0.4 }),
+    (6.0, Round { parents: 2, redraws_all: false, noise: 0.3 }),
+    (4.0, Round { parents: 1, redraws_all: false, noise: 0.2 }),
+];
+/// The iterations of an attempt's beam search, on an ordinary walk at the default effort.
+const BEAM_ITERATIONS: f64 = 800.0;
+/// Likewise, the changes that its annealing tries.
+const ANNEALING_CHANGES: f64 = 36_000.0;
+/// Walks of so many legs are ordinary, and all take about the same time.
+const ORDINARY_LEGS: RangeInclusive<f64> = 24.0..=150.0;
 /// Longer walks get no more iterations than one of this many legs.
-const MOST_LEGS: f64 = 600.0;
-/// The most iterations before the first route, at the default effort.
-const FIRST_ROUTE_ITERATIONS: f64 = 200_000.0;
-/// The share of all iterations that the first route gets, if that is fewer.
-const FIRST_ROUTE_SHARE: f64 = 0.4;
-/// The middle of the range of iterations that a refill gets for each leg of its stretch.
-const REFILL_ITERATIONS_PER_LEG: f64 = 100.0;
-/// The chance that a neighbour refills one stretch and not two.
-const SINGLE_REFILL_CHANCE: f64 = 0.3;
-/// The most budget that moves from one stretch to another, as a share of the first's length.
-const MOST_MOVED_SHARE: f64 = 0.4;
-const LEAST_STRETCH_LEGS: f64 = 5.0;
-/// Returns diminish, so a little more budget is worth only this share of the walk's mean rate.
+const MOST_LEGS: f64 = 500.0;
+/// The least share of a walk that is redrawn.
+const LEAST_REDRAWN_SHARE: f64 = 0.5;
+/// Returns diminish, so a little more budget is worth only this share of a walk's mean rate.
 const MARGINAL_RATE_SHARE: f64 = 0.7;
+
+/// Attempts that do not depend on each other.
+struct Round {
+    /// How many of the best walks they begin from.
+    parents: usize,
+    redraws_all: bool,
+    /// The beam sees each group's gain scaled by up to e to this power, either way, which sends
+    /// attempts through different groups.
+    noise: f64,
+}
 
 /// Shows `draft` the first route and each better one.
 pub fn walk(task: &Task<'_>, draft: &mut dyn FnMut(&[Visit])) -> Result<Vec<Site>> {
-    let leg_cost = task.ground.typical_leg_cost();
+    let (leg_cost, measure_cost) = (task.ground.typical_leg_cost(), task.ground.measure_cost());
     // Past this, the budget would pay for every site and a long way between them.
-    let useful = 3.0 * task.gains.group_of.len() as f64 * (leg_cost + task.ground.measure_cost());
+    let useful = 3.0 * task.gains.group_of.len() as f64 * (leg_cost + measure_cost);
     let least =
         task.course.cost_to_finish(0, task.start).max(task.ground.drive_cost(task.previous));
     let task = &Task { allowance: task.allowance.min(least + useful), ..*task };
-    let legs = (task.allowance / (leg_cost + task.ground.measure_cost() / 2.0)).min(MOST_LEGS);
-    let iterations = (task.settings.effort * ITERATIONS_PER_LEG * legs) as usize;
 
-    let walk = if task.previous.is_empty() { direct::walk(task) } else { task.previous.to_vec() };
-    let mut search = Search { task, rng: task.rng(), gain: task.gain(&walk), walk, iterations: 0 };
-    let first =
-        (iterations as f64 * FIRST_ROUTE_SHARE).min(task.settings.effort * FIRST_ROUTE_ITERATIONS);
-    let whole =
-        search.refilled(&search.walk.clone(), 0..=search.walk.len() - 1, 0.0, first as usize)?;
-    search.offer(whole);
-    draft(&task.visits(&search.walk));
-    while search.iterations < iterations {
-        let neighbour = search.neighbour(iterations - search.iterations)?;
-        if search.offer(neighbour) {
-            draft(&task.visits(&search.walk));
+    // Effort goes equally to more attempts and to longer ones.
+    let breadth = task.settings.effort.sqrt();
+    let depth = breadth * size(task.allowance / (leg_cost + measure_cost / 2.0));
+    let first = if task.previous.is_empty() { direct::walk(task) } else { task.previous.to_vec() };
+    let (mut pool, mut rng, mut shown) = (Pool::new(task, first), task.rng(), Vec::new());
+    let opening = (usize::from(task.previous.is_empty()), OPENING);
+    let rounds = ROUNDS.map(|(attempts, round)| ((attempts * breadth) as usize, round));
+    for (attempts, round) in [opening].into_iter().chain(rounds) {
+        let parents = pool.walks().take(round.parents).collect_vec();
+        let starts = parents.into_iter().cycle().map(|walk| (walk, Pcg64Mcg::from_rng(&mut rng)));
+        let attempt = |(walk, mut rng)| round.attempt(task, walk, depth, &mut rng);
+        let starts = starts.take(attempts).collect_vec();
+        pool.admit(starts.into_par_iter().map(attempt).collect::<Result<_>>()?);
+        if shown != pool.best() {
+            shown = pool.best().to_vec();
+            draft(&task.visits(&shown));
         }
     }
-    Ok(search.walk)
+    Ok(shown)
 }
 
-struct Search<'a> {
-    task: &'a Task<'a>,
-    rng: Pcg64Mcg,
-    walk: Vec<Site>,
-    gain: f64,
-    iterations: usize,
+/// The iterations that a walk of so many legs needs, as a multiple of an ordinary walk's.
+fn size(legs: f64) -> f64 {
+    let (shortest, longest) = ORDINARY_LEGS.into_inner();
+    (legs / shortest).clamp(0.25, 1.0) * (legs.clamp(longest, MOST_LEGS) / longest).powi(3)
 }
 
-impl Search<'_> {
-    /// Takes `walk` unless it is worse, and says whether it is better.
-    fn offer(&mut self, walk: Option<Vec<Site>>) -> bool {
-        let Some(walk) = walk else { return false };
-        let (gain, ground) = (self.task.gain(&walk), self.task.ground);
-        let is_better = gain > self.gain + 1e-9;
-        let is_as_good =
-            gain > self.gain - 1e-12 && ground.drive_cost(&walk) <= ground.drive_cost(&self.walk);
-        if is_better || is_as_good {
-            (self.walk, self.gain) = (walk, gain);
-        }
-        is_better
-    }
+/// What a little more budget would add to `walk`, for each unit of cost; never 0.
+fn marginal_rate(task: &Task<'_>, walk: &[Site]) -> f64 {
+    let mean_rate = task.gain(walk) / task.allowance.max(task.ground.typical_leg_cost());
+    (MARGINAL_RATE_SHARE * mean_rate).max(1e-12)
+}
 
-    /// Refills one stretch, or two with budget moved from one to the other.
-    fn neighbour(&mut self, most_iterations: usize) -> Result<Option<Vec<Site>>> {
-        let walk = self.walk.clone();
-        let stretch = self.stretch(&walk);
-        let legs = (stretch.end() - stretch.start()) as f64;
-        let per_leg = REFILL_ITERATIONS_PER_LEG * 4f64.powf(self.rng.random_range(-1.0..1.0));
-        let iterations = (((legs + 4.0) * per_leg) as usize).min(most_iterations).max(200);
-        if self.rng.random_bool(SINGLE_REFILL_CHANCE) {
-            return self.refilled(&walk, stretch, 0.0, iterations);
-        }
-        let moved_legs = (1.0 + legs * MOST_MOVED_SHARE) * self.rng.random_range(-1.0..1.0);
-        let extra = moved_legs * self.task.ground.typical_leg_cost();
-        let Some(walk) = self.refilled(&walk, stretch, extra, iterations)? else { return Ok(None) };
-        let stretch = self.stretch(&walk);
-        self.refilled(&walk, stretch, 0.0, iterations)
-    }
-
-    /// Its length is log-uniform, up to the whole walk.
-    fn stretch(&mut self, walk: &[Site]) -> RangeInclusive<usize> {
-        let last = walk.len() - 1;
-        let longest = (1.5 * last as f64).max(8.0);
-        let legs = self.rng.random_range(LEAST_STRETCH_LEGS.ln()..longest.ln()).exp() as usize;
-        let centre = self.rng.random_range(0..=last);
-        let first = centre.saturating_sub(legs / 2).min(last.saturating_sub(legs));
-        first..=last.min(first + legs)
-    }
-
-    /// The walk with the best stretch found in place of the old, such that the whole costs at most
-    /// the allowance plus `extra`; `None` if no stretch is cheap enough.
-    fn refilled(
-        &mut self,
+impl Round {
+    fn attempt(
+        &self,
+        task: &Task<'_>,
         walk: &[Site],
-        stretch: RangeInclusive<usize>,
-        extra: f64,
-        iterations: usize,
-    ) -> Result<Option<Vec<Site>>> {
-        let Task { ground, course, progress, .. } = *self.task;
-        let (first, last) = stretch.clone().into_inner();
-        let (before, after) = (&walk[..first], &walk[last + 1..]);
-        // Cutting and scoring count too, so that refills that come to nothing still end the search.
-        self.iterations += 20 + walk.len();
-
-        let mut tally = self.task.tally();
-        let measured: HashSet<_> = self.task.choose_measurements(walk).into_iter().collect();
-        let kept = before.iter().chain(after).filter(|site| measured.contains(site));
-        let measuring =
-            kept.filter_map(|&site| tally.add(site)).count() as f64 * ground.measure_cost();
-        let driving = ground.drive_cost(&walk[..=first]) + ground.drive_cost(&walk[last..]);
-        let allowance = self.task.allowance + extra - driving - measuring;
-
-        let goal = match after {
-            [] => course.goal().clone(),
-            _ => Target::new(ground, Some(walk[last]), allowance),
-        };
-        let course = self.reordered(course.along(&walk[stretch], goal), walk[first], allowance);
-        if course.cost_to_finish(0, walk[first]) > allowance {
-            return Ok(None);
-        }
-        let rate =
-            MARGINAL_RATE_SHARE * self.gain / self.task.allowance.max(ground.typical_leg_cost());
-        let beam = Beam {
-            ground,
-            start: walk[first],
-            course: &course,
-            allowance,
-            rate: rate.max(1e-12),
-            iterations,
-        };
-        let (filling, iterations) = beam.run(tally, &mut self.rng, progress)?;
-        self.iterations += iterations;
-        Ok((!filling.is_empty()).then(|| [before, &filling, after].concat()))
+        depth: f64,
+        rng: &mut Pcg64Mcg,
+    ) -> Result<Vec<Site>> {
+        let last = walk.len() - 1;
+        let stretch = if self.redraws_all { 0..=last } else { random_stretch(last, rng) };
+        let gains = &self.distorted(task.gains, rng);
+        let iterations = (depth * BEAM_ITERATIONS) as usize;
+        let walk = redraw(&Task { gains, ..*task }, walk, stretch, iterations, rng)?;
+        anneal(task, &walk, (depth * ANNEALING_CHANGES) as usize, rng)
     }
 
-    /// Half the time, the course with a few of its stops shuffled, if that can be afforded.
-    fn reordered(&mut self, course: Course, start: Site, allowance: f64) -> Course {
-        let mut stops = course.stops().to_vec();
-        if stops.len() < 2 || self.rng.random_bool(0.5) {
-            return course;
+    fn distorted(&self, gains: &Gains, rng: &mut Pcg64Mcg) -> Gains {
+        let mut gains = gains.clone();
+        for increments in &mut gains.increments {
+            let factor = (self.noise * rng.random_range(-1.0..1.0)).exp();
+            increments.iter_mut().for_each(|increment| *increment *= factor);
         }
-        let first = self.rng.random_range(0..stops.len() - 1);
-        let end = stops.len().min(first + 4);
-        stops[first..end].shuffle(&mut self.rng);
-        let other = Course::new(stops, course.goal().clone());
-        if other.cost_to_finish(0, start) <= allowance { other } else { course }
+        gains
     }
+}
+
+/// Its share of the walk is log-uniform.
+fn random_stretch(last: usize, rng: &mut Pcg64Mcg) -> RangeInclusive<usize> {
+    let legs = (last as f64 * LEAST_REDRAWN_SHARE.powf(rng.random())).ceil() as usize;
+    let first = rng.random_range(0..=last).saturating_sub(legs / 2).min(last - legs);
+    first..=first + legs
 }
