@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -19,6 +19,8 @@ pub struct Beliefs {
     pub model: Result<Shared<Model>>,
     /// Regions with equal beliefs share a verdict.
     pub regions: BTreeMap<Label, Arc<Verdict>>,
+    /// The names of stored readings that today's instrument cannot give, and so do not count.
+    uncounted: BTreeSet<String>,
 }
 
 /// A belief and what follows from it.
@@ -47,9 +49,13 @@ impl Beliefs {
         let priors =
             regions.list.iter().map(|(&id, region)| (id, Belief::new(region.prior_over(units))));
         let mut beliefs: BTreeMap<_, _> = priors.collect();
+        let mut uncounted = BTreeSet::new();
         for Measurement { pixel, reading } in measurements {
             if let Some(belief) = beliefs.get_mut(&regions.map.get(*pixel)) {
-                belief.observe(model.clone()?.reading(reading)?);
+                match model.clone()?.reading(reading) {
+                    Ok(reading) => belief.observe(reading),
+                    Err(_) => drop(uncounted.replace(reading.clone())),
+                }
             }
         }
 
@@ -70,7 +76,7 @@ impl Beliefs {
                 .or_insert_with_key(|(belief, _)| Verdict::new(id, belief.clone(), &model));
             (id, verdict.clone())
         });
-        Ok(Self { regions: regions.collect(), model })
+        Ok(Self { regions: regions.collect(), model, uncounted })
     }
 
     /// What would be believed after some more readings, each with its region.
@@ -122,6 +128,13 @@ impl Beliefs {
             }
             layers
         })
+    }
+
+    /// Says which stored readings do not count, if there are any.
+    pub fn warning(&self) -> Option<String> {
+        let names =
+            self.uncounted.iter().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(", ");
+        (!names.is_empty()).then(|| format!("Measurements that read {names} do not count, as the instrument has no such reading now."))
     }
 
     /// Summed over the regions.

@@ -46,7 +46,7 @@ impl Learned {
     }
 
     /// The regions of known unit. Counting their readings takes the place of the `chained` tables
-    /// only for units whose rows nobody has touched, so that every edit takes effect.
+    /// only for units whose shares are as they were learned, so that every edit takes effect.
     pub fn reference(
         &self,
         hypotheses: &Hypotheses,
@@ -63,8 +63,13 @@ impl Learned {
         });
         let may_count =
             may_count && self.minerals.iter().all(|mineral| position(&names, mineral).is_some());
-        Reference::new(known.collect(), chained, |unit| {
-            !may_count || units[unit].minerals.is_some()
-        })
+        let mut unedited = hypotheses.clone();
+        unedited.units.iter_mut().for_each(|unit| unit.minerals = None);
+        let [today, as_learned] =
+            [hypotheses, &unedited].map(|hypotheses| self.unit_minerals(hypotheses).values);
+        let is_edited = |unit: usize| {
+            today.row(unit).iter().zip(as_learned.row(unit)).any(|(a, b)| (a - b).abs() > 1e-9)
+        };
+        Reference::new(known.collect(), chained, |unit| !may_count || is_edited(unit))
     }
 }

@@ -132,7 +132,7 @@ fn full_confusion(
             None if unit_minerals.values.column(index).iter().all(|&share| share == 0.0) => {}
             None if is_learned => {
                 return Err(Error::invalid(format!(
-                    "mineral \"{name}\" is not in the mineral map, so it needs a confusion table"
+                    "mineral \"{name}\" is not in the mineral map: rename or delete it, or give a confusion table"
                 )));
             }
             None => {

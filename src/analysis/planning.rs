@@ -164,6 +164,13 @@ impl Planning {
         self.stakes.objective(self.ground.lattice())
     }
 
+    /// Whether a site has been measured, and is not a required stop.
+    pub fn is_spent(&self, site: Pixel) -> bool {
+        let is_required =
+            self.request.stops.iter().any(|&stop| self.ground.lattice().nearest(stop) == site);
+        !is_required && self.stakes.measured.contains(&site)
+    }
+
     /// Runs a planner, showing `draft` the routes that it finds on the way.
     pub fn plan(
         &self,

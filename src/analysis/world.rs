@@ -18,10 +18,12 @@ use crate::{Result, Shared};
 /// What a simulation takes the ground to be.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scenario {
-    /// Or none for the scene if there is a classifier, and else the prior.
+    /// Or none for the scene where that will do, and else the prior.
     pub source: Option<Source>,
-    /// Regions that are supposed to be a certain unit, whatever the source.
-    pub supposed: BTreeMap<Label, usize>,
+    /// Whether planners are to be scored. The scene will then do only with a map of units.
+    pub needs_truth: bool,
+    /// Regions that are supposed to be the unit of this name, whatever the source.
+    pub supposed: BTreeMap<Label, String>,
 }
 
 /// Where simulated readings come from.
@@ -43,7 +45,7 @@ pub struct World {
     pub model: Shared<Model>,
     /// What units are drawn from.
     pub beliefs: Shared<Beliefs>,
-    /// As in [`Scenario`].
+    /// The unit that each of some regions is supposed to be.
     pub supposed: BTreeMap<Label, usize>,
 }
 
@@ -69,9 +71,7 @@ impl World {
 
     /// What a region really is, if that is known.
     pub fn true_unit(&self, region: Label, seed: u64) -> Option<usize> {
-        let supposed =
-            self.supposed.get(&region).filter(|&&unit| unit < self.model.likelihood.units());
-        match (supposed, &self.sensor) {
+        match (self.supposed.get(&region), &self.sensor) {
             (Some(&unit), _) => Some(unit),
             (None, Some(sensor)) => sensor.units.get(&region).copied(),
             (None, None) => {

@@ -34,6 +34,13 @@ impl Belief {
                 "it has no units to have beliefs about",
             ));
         }
+        let no_gain = beliefs
+            .model
+            .as_ref()
+            .err()
+            .filter(|_| self.gain.is_none())
+            .map(|cause| format!("Gain is left out: {cause}."));
+        beliefs.warning().into_iter().chain(no_gain).for_each(|warning| eprintln!("{warning}"));
         // Priors can be shown without the tables, unless gain is asked for.
         let readings = self.gain.map(usize::from).or(beliefs.model.is_ok().then_some(1));
         let ids = beliefs.regions.keys().copied().collect_vec();

@@ -26,7 +26,7 @@ pub struct Compare {
     /// The pairs of start and goal in each of the three strips
     #[arg(long, value_name = "N", default_value_t = Design::PAPERS_PAIRS as u64, value_parser = value_parser!(u64).range(1..=Design::MAX_PAIRS as u64))]
     trials: u64,
-    /// Where readings come from: scene or prior [default: scene, if there is a classifier]
+    /// Where readings come from: scene or prior [default: scene, if there are reference maps]
     #[arg(long, value_name = "SOURCE")]
     readings: Option<Source>,
     /// Suppose that a region is really this unit; may be repeated
@@ -53,7 +53,7 @@ impl Compare {
         };
         let supposed =
             self.suppose.iter().map(|text| supposition(text, bench.mission())).try_collect()?;
-        let scenario = Scenario { source: self.readings, supposed };
+        let scenario = Scenario { source: self.readings, needs_truth: true, supposed };
         for path in [&self.means, &self.tests].into_iter().flatten() {
             bench.mission().sources.check_output(path, Some(&self.subject.mission))?;
         }
@@ -80,11 +80,11 @@ impl Compare {
     }
 }
 
-fn supposition(text: &str, mission: &Mission) -> Result<(u16, usize)> {
+fn supposition(text: &str, mission: &Mission) -> Result<(u16, String)> {
     let fault = |cause: &str| Error::invalid(format!("--suppose {text}: {cause}"));
     let (id, unit) = text.split_once('=').ok_or_else(|| fault("expected ID=UNIT"))?;
     let id = id.trim().parse().ok().filter(|id| mission.regions.list.contains_key(id));
-    let unit = position(&mission.hypotheses.unit_names(), unit);
+    let unit = position(&mission.hypotheses.unit_names(), unit).map(|_| unit.to_owned());
     Ok((
         id.ok_or_else(|| fault("there is no such region"))?,
         unit.ok_or_else(|| fault("there is no such unit"))?,

@@ -1,6 +1,7 @@
 //! The command line. Each command asks a [`Workbench`] for what the window would show.
 
 mod belief;
+mod candela;
 mod classify;
 mod compare;
 mod export;
@@ -9,6 +10,7 @@ mod new;
 mod novelty;
 mod observe;
 mod plan;
+mod progress;
 mod recognition;
 mod report;
 mod sample;
@@ -24,7 +26,7 @@ use crate::Result;
 use crate::gui::{self, Dialogs, Launch, Opening};
 use crate::mission::{Edit, Mission};
 use crate::samples::Sample;
-use crate::workbench::{Pool, Workbench};
+use crate::workbench::Workbench;
 
 /// Turns geological hypotheses about a scene into the rover traverse that tests them best.
 #[derive(Parser)]
@@ -78,6 +80,8 @@ enum Command {
 
 #[derive(Subcommand)]
 enum Paper {
+    /// Figures 3 and 7 and Tables II and III of Candela et al., on a mission
+    Candela(candela::Candela),
     /// Table I and Figure 3 of Puck et al.: the entropy that each way to explore gathers
     Puck(novelty::Puck),
 }
@@ -125,6 +129,7 @@ impl Command {
             Self::Tables(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Novelty(command) => command.run(),
+            Self::Reproduce(Paper::Candela(command)) => command.run(),
             Self::Reproduce(Paper::Puck(command)) => command.run(),
         }
     }
@@ -136,6 +141,6 @@ impl Subject {
         let mut mission = Mission::open(&self.mission)?;
         mission.apply(Edit::Seed(self.seed.unwrap_or(mission.seed)))?;
         change(&mut mission)?;
-        Ok(Workbench::new(mission, Pool::for_this_thread()))
+        Ok(Workbench::new(mission, progress::reporting_pool()))
     }
 }

@@ -4,18 +4,20 @@ use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::plan::RouteOptions;
+use super::progress::reporting_pool;
 use super::recognition::RecognitionOptions;
 use super::report::{Report, facts};
-use crate::analysis::{Learned, Model, suggested_priors};
+use crate::analysis::suggested_priors;
 use crate::geo::{Pixel, PixelRect};
 use crate::mission::{
-    Confusion, Dependence, Edit, HypothesisEdit, Import, Mission, Preset, RegionEdit, RouteEdit,
+    Dependence, Edit, HypothesisEdit, Import, Mission, Preset, RecognitionEdit, RegionEdit,
+    RouteEdit,
 };
 use crate::scene::vectors::is_vector;
 use crate::scene::{ClassMap, Image};
 use crate::spectra::segmentation::segment;
 use crate::work::Progress;
-use crate::workbench::{Pool, Workbench};
+use crate::workbench::Workbench;
 use crate::{Error, Result};
 
 #[derive(Args)]
@@ -88,10 +90,10 @@ pub struct New {
 
 impl New {
     pub fn run(self) -> Result<Report> {
-        let mut bench = Workbench::new(self.mission()?, Pool::for_this_thread());
+        let mut bench = Workbench::new(self.mission()?, reporting_pool());
         self.add_priors(&mut bench)?;
         let mission = bench.mission();
-        self.check_tables(mission)?;
+        self.check_tables(&bench)?;
         let lattice = bench.wait(Workbench::lattice)?;
         if !self.force && self.mission.exists() && !holds_only(&self.mission, mission) {
             return Err(Error::file(
@@ -159,15 +161,16 @@ impl New {
         Ok(mission)
     }
 
-    /// Priors need regions, which may have to be found first.
+    /// Priors and the bland area need regions, which may have to be found first.
     fn add_priors(&self, bench: &mut Workbench) -> Result<()> {
         let progress = &Progress::default();
         if let Some(count) = self.segment {
             let (image, pca) = bench.wait(Workbench::features)?;
             let labels = segment(&image, &pca, bench.mission().study_area, count, progress)?;
             bench.history.apply(RegionEdit::Replace(ClassMap { labels, classes: Vec::new() }))?;
-            bench.history.commit();
         }
+        bench.history.apply(RecognitionEdit::BlandRegion(self.recognition.bland_region))?;
+        bench.history.commit();
         let priors = match &self.priors {
             Some(path) => Import::Priors.read(path, bench.mission(), progress)?,
             None if self.suggest_priors => {
@@ -180,12 +183,12 @@ impl New {
         bench.history.apply(priors)
     }
 
-    /// Two tables that do not fit each other are better refused now than at the first plan.
-    fn check_tables(&self, mission: &Mission) -> Result<()> {
-        match (&self.unit_minerals, &self.confusion, &mission.hypotheses.confusion) {
-            (Some(_), Some(path), Confusion::Given(_)) => {
-                let model = Model::new(&mission.hypotheses, &Learned::default());
-                model.map(|_| ()).map_err(|cause| Error::file(path, cause))
+    /// Inputs that do not fit each other are better refused now than at the first plan.
+    fn check_tables(&self, bench: &Workbench) -> Result<()> {
+        let has_units = self.unit_minerals.is_some() || self.preset.is_some();
+        match self.confusion.as_ref().or(self.minerals.as_ref().filter(|_| bench.can_read())) {
+            Some(path) if has_units => {
+                bench.wait(Workbench::model).map(|_| ()).map_err(|cause| Error::file(path, cause))
             }
             _ => Ok(()),
         }

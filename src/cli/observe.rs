@@ -13,21 +13,27 @@ use crate::workbench::Workbench;
 
 #[derive(Args)]
 pub struct Observe {
-    #[command(flatten)]
-    subject: Subject,
+    /// The mission's file
+    mission: PathBuf,
     /// A CSV table with col, row, and either reading or a column for each wavelength
     file: PathBuf,
+    /// Let a reading replace an earlier one at the same pixel
+    #[arg(long)]
+    replace: bool,
 }
 
 impl Observe {
     pub fn run(self) -> Result<Report> {
-        let bench = self.subject.open(|_| Ok(()))?;
+        let bench = Subject { mission: self.mission.clone(), seed: None }.open(|_| Ok(()))?;
         let ((model, reader), mut mission) =
             (bench.wait(Workbench::instrument)?, bench.mission().clone());
         let measurements = read_measurements(&self.file, &mission, &model, &reader)?;
+        if self.replace {
+            mission.apply(Edit::Forget(measurements.iter().map(|made| made.pixel).collect()))?;
+        }
         let (rows, before) = (measurements.len(), mission.measurements.len());
         mission.apply(Edit::Observe(measurements))?;
-        mission.save(&self.subject.mission)?;
+        mission.save(&self.mission)?;
 
         let added = mission.measurements.len() - before;
         let repeats = if added < rows {

@@ -16,9 +16,9 @@ use crate::workbench::Workbench;
 pub struct Plan {
     #[command(flatten)]
     subject: Subject,
-    /// direct, random, max-n, greedy, branch-and-bound, pspiel or search [default: the mission's, at first search]
-    #[arg(long, value_name = "NAME")]
-    planner: Option<Planner>,
+    /// direct, random, max-n, greedy, branch-and-bound, pspiel or search
+    #[arg(long, value_name = "NAME", default_value_t)]
+    planner: Planner,
     /// Keep the plan in the mission, with the settings that made it
     #[arg(long)]
     save: bool,
@@ -65,12 +65,15 @@ pub struct RouteOptions {
 impl Plan {
     pub fn run(self) -> Result<Report> {
         let bench = self.subject.open(|mission| {
-            self.planner
-                .into_iter()
-                .try_for_each(|planner| mission.apply(RouteEdit::Planner(planner)))?;
+            mission.apply(RouteEdit::Planner(self.planner))?;
             self.route.apply(mission)
         })?;
         let plan = bench.wait(Workbench::plan)?;
+        bench
+            .beliefs()
+            .ok()
+            .and_then(|beliefs| beliefs.warning())
+            .inspect(|warning| eprintln!("{warning}"));
         if self.save {
             bench.mission_with_plan().save(&self.subject.mission)?;
         }

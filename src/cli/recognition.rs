@@ -29,7 +29,7 @@ pub struct RecognitionOptions {
     no_masks: bool,
     /// Divide spectra by the mean of this featureless region
     #[arg(long, value_name = "ID", requires = "library")]
-    bland_region: Option<Label>,
+    pub bland_region: Option<Label>,
     /// Leave out the bands between two wavelengths; may be repeated
     #[arg(long, value_name = "NM,NM", value_parser = range, requires = "image")]
     bad_bands: Vec<[f64; 2]>,
@@ -86,11 +86,7 @@ impl RecognitionOptions {
             resolution_nm: self.rover_resolution,
             noise: self.rover_noise,
         };
-        let edits = [
-            RecognitionEdit::Matching(matching),
-            RecognitionEdit::BlandRegion(self.bland_region),
-            RecognitionEdit::Instrument(instrument),
-        ];
+        let edits = [RecognitionEdit::Matching(matching), RecognitionEdit::Instrument(instrument)];
         mission.apply(Edit::All(edits.map(Edit::from).into()))
     }
 }

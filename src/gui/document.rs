@@ -5,6 +5,7 @@ use egui::{CentralPanel, Key, Panel, Rect, ScrollArea, Ui};
 use super::command::Command;
 use super::compare::ComparePanels;
 use super::desk::Desk;
+use super::files::Home;
 use super::hypotheses::HypothesesPanels;
 use super::map::Map;
 use super::notices::Notices;
@@ -23,7 +24,7 @@ pub struct Document {
     pub desk: Desk,
     pub name: String,
     /// Where it was last saved, or opened from.
-    pub path: Option<PathBuf>,
+    pub home: Option<Home>,
     pub workspace: Workspace,
     /// Where each [`Part`] was on the screen in the last frame.
     places: [Rect; 2],
@@ -95,19 +96,13 @@ impl Workspace {
 }
 
 impl Document {
-    pub fn new(
-        mission: Mission,
-        name: String,
-        path: Option<PathBuf>,
-        pool: Pool,
-        gpu: &Gpu,
-    ) -> Self {
+    pub fn new(mission: Mission, name: String, home: Option<Home>, pool: Pool, gpu: &Gpu) -> Self {
         Self {
             map: Map::new(gpu, mission.grid.bounds()),
             saved: mission.clone(),
             desk: Desk::new(Workbench::new(mission, pool)),
             name,
-            path,
+            home,
             workspace: Workspace::Hypotheses,
             places: [Rect::ZERO; 2],
             panels: Workspace::ALL.map(Workspace::panels),
@@ -122,14 +117,14 @@ impl Document {
         *self.desk.bench.mission() != self.saved
     }
 
-    pub fn mark_saved(&mut self, path: PathBuf, mission: Mission) {
-        self.name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        (self.path, self.saved) = (Some(path), mission);
+    pub fn mark_saved(&mut self, home: Home, mission: Mission) {
+        self.name = home.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        (self.home, self.saved) = (Some(home), mission);
     }
 
     /// A name for a file of this mission's, in its folder if it has one.
     pub fn suggested_path(&self, ending: &str) -> PathBuf {
-        let folder = self.path.as_deref().map(|path| folder_of(path).to_owned());
+        let folder = self.home.as_ref().map(|home| folder_of(&home.path).to_owned());
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         folder.join(format!("{}{ending}", self.name))
     }

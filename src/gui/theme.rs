@@ -50,7 +50,7 @@ pub const DIALOG_WIDTH: f32 = 440.0;
 pub const PIN_RADIUS: f32 = 11.0;
 pub const ROUTE_WIDTH: f32 = 2.5;
 
-/// From Okabe and Ito's palette, which stays distinct for every kind of colour vision.
+/// After Okabe and Ito's palette, which stays distinct for every kind of colour vision.
 pub fn planner_colour(planner: Planner) -> Color32 {
     colour(match planner {
         Planner::Direct => [0xb4, 0xb9, 0xc0],
@@ -58,7 +58,7 @@ pub fn planner_colour(planner: Planner) -> Color32 {
         Planner::MaxN => [0xe8, 0x6a, 0x10],
         Planner::Greedy => [0xf0, 0xe4, 0x42],
         Planner::BranchAndBound => [0x00, 0xb8, 0x86],
-        Planner::Pspiel => [0xe6, 0x9f, 0x00],
+        Planner::Pspiel => [0x8f, 0x7d, 0xff],
         Planner::Search => [0x56, 0xc8, 0xff],
     })
 }

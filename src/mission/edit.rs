@@ -36,6 +36,8 @@ pub enum Edit {
     Elevation(Option<PathBuf>),
     /// Adds real measurements. A pixel counts once: its first reading stands.
     Observe(Vec<Measurement>),
+    /// Takes back the measurements at these pixels.
+    Forget(HashSet<Pixel>),
     /// Sets the seed.
     Seed(u64),
     /// Sets or removes the traverse that is exported.
@@ -58,7 +60,7 @@ impl Edit {
             Self::PixelSize(_) => "pixel size",
             Self::UnitMap(..) | Self::MineralMap(..) => "reference map",
             Self::Elevation(_) => "terrain model",
-            Self::Observe(_) => "measurements",
+            Self::Observe(_) | Self::Forget(_) => "measurements",
             Self::Seed(_) => "seed",
             Self::Plan(_) => "plan",
             Self::All(edits) => edits.first().map_or("nothing", Self::name),
@@ -78,11 +80,12 @@ impl Mission {
     fn change(&mut self, edit: Edit) -> Result<()> {
         match edit {
             Edit::Region(edit) => {
+                let replaces_all = matches!(edit, RegionEdit::Replace(_));
                 self.regions.apply(edit, &self.hypotheses)?;
                 if self
                     .recognition
                     .bland_region
-                    .is_some_and(|id| !self.regions.list.contains_key(&id))
+                    .is_some_and(|id| replaces_all || !self.regions.list.contains_key(&id))
                 {
                     self.recognition.bland_region = None;
                 }
@@ -128,6 +131,7 @@ impl Mission {
             }
             Edit::Elevation(path) => self.sources.elevation = path,
             Edit::Observe(measurements) => self.observe(measurements)?,
+            Edit::Forget(pixels) => self.measurements.retain(|made| !pixels.contains(&made.pixel)),
             Edit::Seed(seed) => self.seed = seed,
             Edit::Plan(plan) => self.plan = plan.map(Into::into),
             Edit::All(edits) => edits.into_iter().try_for_each(|edit| self.change(edit))?,

@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::edit::{distribution, not_negative};
 use super::{Hypotheses, Overrides};
 use crate::belief::{normalised, uniform};
@@ -188,7 +190,8 @@ impl Regions {
             }
             RegionEdit::Delete(id) => self.remove(id, 0)?,
             RegionEdit::Replace(ClassMap { labels, classes }) => {
-                let ids = labels.counts(labels.bounds()).into_keys();
+                let painted = labels.counts(labels.bounds()).into_keys();
+                let ids = painted.chain(classes.iter().map(|class| class.number)).unique();
                 *self = Self::checked(labels, ids.map(|id| (id, Region::new(id))), hypotheses)?;
                 for Class { number, name, colour } in classes {
                     let region = self.get_mut(number)?;

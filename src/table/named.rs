@@ -79,6 +79,8 @@ fn layout(records: &Records) -> (usize, Vec<usize>) {
     let first_holds_values = cells(0).all(|cell| cell.is_empty() || parse_number(cell).is_some());
     let columns = 0..records.columns.len();
     let moved = columns.clone().find(|&column| is_text(column));
-    let names = moved.filter(|_| first_holds_values && !first_holds_ids).unwrap_or(0);
+    let headed = ["id", "region", "region id"].into_iter().find_map(|name| records.column(name));
+    let names =
+        headed.or(moved.filter(|_| !first_holds_ids)).filter(|_| first_holds_values).unwrap_or(0);
     (names, columns.filter(|&column| column != names && !is_text(column)).collect())
 }

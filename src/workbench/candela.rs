@@ -24,7 +24,7 @@ impl Workbench {
     /// Its trials, as they end.
     pub fn trials(&self, comparison: Comparison) -> Stream<Trial> {
         self.stream(
-            Lane::Long,
+            Lane::Longest,
             "Comparing planners",
             0,
             comparison,

@@ -210,6 +210,14 @@ impl Workbench {
             inputs,
             |(plan, planning, mission), progress| {
                 let problem = planning.problem()?;
+                if let Some(done) =
+                    plan.waypoints.iter().find(|stop| stop.measure && planning.is_spent(stop.pixel))
+                {
+                    return Err(Error::invalid(format!(
+                        "the saved plan measures at {}, which has been measured since: plan again",
+                        done.pixel
+                    )));
+                }
                 let score = Score::new(&plan.waypoints, &problem, &planning.objective(), progress)?;
                 Ok(CommandPlan::new(&mission, plan.planner, &score, problem.budget()).into())
             },

@@ -12,7 +12,7 @@ use crate::{Error, Result};
 /// The worker threads. Clones share them.
 #[derive(Clone)]
 pub struct Pool {
-    lanes: Arc<[ThreadPool; 3]>,
+    lanes: Arc<[ThreadPool; 4]>,
     running: Arc<Mutex<Vec<Weak<Running>>>>,
     wake: Arc<dyn Fn() + Send + Sync>,
 }
@@ -24,8 +24,10 @@ pub enum Lane {
     Quick,
     /// What follows an edit within seconds: learning, planning.
     Medium,
-    /// What the scientist starts and then watches: simulations, experiments.
+    /// What the scientist starts and then watches: simulations, maps.
     Long,
+    /// What takes minutes, and keeps every thread that it is given: experiments, training.
+    Longest,
 }
 
 /// Work that has not finished.
@@ -54,7 +56,7 @@ impl Pool {
             builder.build().expect("the system can start threads")
         };
         Self {
-            lanes: Arc::new(["quick", "medium", "long"].map(lane)),
+            lanes: Arc::new(["quick", "medium", "long", "longest"].map(lane)),
             running: Arc::default(),
             wake: Arc::new(wake),
         }

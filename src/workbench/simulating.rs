@@ -4,25 +4,31 @@ use std::collections::BTreeMap;
 
 use super::{Lane, Outcome, Stream, Viewer, Workbench};
 use crate::analysis::{Scenario, Sensor, Source, World, mapped_units};
+use crate::mission::Confusion;
 use crate::raster::Label;
+use crate::table::position;
 use crate::traverse::{Planner, Settings, Simulation, Step};
 use crate::{Result, Shared};
 
 impl Workbench {
     /// Where the readings of a scenario come from.
     pub fn source(&self, scenario: &Scenario) -> Source {
-        scenario.source.unwrap_or(if self.can_read() { Source::Scene } else { Source::Prior })
+        let mission = self.mission();
+        // An instrument that is described by a table does not read as the scene's classifier does.
+        let is_alike = self.can_read() && mission.hypotheses.confusion == Confusion::Learned;
+        let will_do = is_alike && (mission.sources.units.is_some() || !scenario.needs_truth);
+        scenario.source.unwrap_or(if will_do { Source::Scene } else { Source::Prior })
     }
 
     /// What gives a scenario's readings.
     pub fn world(&self, scenario: &Scenario) -> Outcome<World> {
         let sensor = (self.source(scenario) == Source::Scene).then(|| self.sensor()).transpose()?;
-        Ok(World {
-            sensor,
-            model: self.model()?,
-            beliefs: self.beliefs()?,
-            supposed: scenario.supposed.clone(),
-        })
+        let (model, beliefs) = (self.model()?, self.beliefs()?);
+        let supposed = scenario.supposed.iter().filter(|(id, _)| beliefs.regions.contains_key(id));
+        let supposed = supposed
+            .filter_map(|(&id, unit)| Some((id, position(&model.unit_minerals.rows, unit)?)))
+            .collect();
+        Ok(World { sensor, model, beliefs, supposed })
     }
 
     /// The steps of a rover that takes readings and replans. Each planner has its own simulation.

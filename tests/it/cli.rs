@@ -42,7 +42,10 @@ impl Shell {
     pub fn assert_fails(&self, line: &str, message: &str) {
         let output = self.output(line);
         let printed = String::from_utf8_lossy(&output.stderr);
-        assert!(printed.contains(message) && printed.lines().count() == 1, "{line}: {printed}");
+        assert!(
+            printed.contains(message) && printed.matches("error").count() == 1,
+            "{line}: {printed}"
+        );
         assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
     }
 

@@ -37,6 +37,21 @@ fn the_experiment_is_seeded_and_says_where_its_readings_come_from() {
 }
 
 #[test]
+fn reproduce_candela_gives_both_figures_and_the_tables() {
+    let shell = Shell::new(&shared!(""));
+    shell.json(NEW_CUPRITE);
+    let result = shell.json("reproduce candela cuprite.json --planners direct,greedy --trials 2");
+    let lengths =
+        ["figure_3", "figure_7", "strips"].map(|part| result[part].as_array().unwrap().len());
+    assert_eq!(lengths, [4, 3, 3]);
+    let mut differences = result["differences"].as_array().unwrap().iter();
+    assert_eq!(
+        differences.find(|row| row["what"] == "Dependence between readings").unwrap()["mission"],
+        "0.00"
+    );
+}
+
+#[test]
 fn no_site_is_a_training_pixel_and_a_supposed_unit_is_found() {
     let shell = Shell::new(&shared!(""));
     shell.json(NEW_CUPRITE);
@@ -47,9 +62,14 @@ fn no_site_is_a_training_pixel_and_a_supposed_unit_is_found() {
     let split = bench.wait(Workbench::split).unwrap();
     assert!(bench.wait(Workbench::lattice).unwrap().pixels().all(|site| !split.contains(site)));
 
-    let mean_belief_in_alunite = |supposed: usize| {
+    let mean_belief_in_alunite = |supposed: &str| {
         let world = bench
-            .wait(|bench| bench.world(&Scenario { source: None, supposed: [(1, supposed)].into() }))
+            .wait(|bench| {
+                bench.world(&Scenario {
+                    supposed: [(1, supposed.into())].into(),
+                    ..Scenario::default()
+                })
+            })
             .unwrap();
         let after = |seed| {
             let readings = (0..20).map(|col| {
@@ -59,7 +79,9 @@ fn no_site_is_a_training_pixel_and_a_supposed_unit_is_found() {
         };
         (0..40).map(after).sum::<f64>() / 40.0
     };
-    assert!(mean_belief_in_alunite(2) > 0.5 && mean_belief_in_alunite(0) < 0.1);
+    assert!(
+        mean_belief_in_alunite("Alunite zone") > 0.5 && mean_belief_in_alunite("Unaltered") < 0.1
+    );
 }
 
 #[test]

@@ -30,6 +30,7 @@ mod layers;
 
 mod compare;
 mod first_mission;
+mod monkey;
 mod novelty_workspace;
 mod unmapped;
 mod window;

@@ -38,6 +38,15 @@ fn every_spelling_gives_the_same_table() {
 }
 
 #[test]
+fn a_column_of_region_ids_may_stand_anywhere() {
+    let table = Table::read_distributions(file("lake,dune,Region\n1,0,7\n0,1,8\n")).unwrap();
+    assert_eq!(
+        (table.rows, table.values),
+        (vec!["7".into(), "8".into()], array![[1.0, 0.0], [0.0, 1.0]])
+    );
+}
+
+#[test]
 fn faults_name_their_place() {
     for (text, cause) in [
         ("", "is empty"),

@@ -201,6 +201,38 @@ fn readings_that_fit_no_unit_are_a_discovery() {
 }
 
 #[test]
+fn a_measured_plan_is_not_exported_and_a_wrong_reading_can_be_replaced() {
+    let shell = Shell::new(&shared!(""));
+    sediments(&shell, "--spacing 10 --start 0,0 --goal 9,0");
+    shell.json("plan m.json --save");
+    for (reading, option) in [("laminated", ""), ("cross-bedded", "--replace")] {
+        std::fs::write(shell.path("down.csv"), format!("col,row,reading\n0,0,{reading}\n"))
+            .unwrap();
+        shell.json(&format!("observe m.json down.csv {option}"));
+    }
+    assert_near(
+        shell.json("belief m.json")["regions"][0]["posterior"]["dune"].as_f64().unwrap(),
+        0.8 / 0.99,
+        1e-9,
+    );
+    shell.assert_fails("export m.json --format csv --out plan.csv", "has been measured since");
+    shell.json("plan m.json --save");
+    shell.json("export m.json --format csv --out plan.csv");
+}
+
+#[test]
+fn the_window_does_not_save_over_a_change_from_outside() {
+    let shell = Shell::new(&shared!(""));
+    sediments(&shell, "");
+    let mut window = Window::new(Some(Opening::File(shell.path("m.json"))));
+    std::fs::write(shell.path("down.csv"), "col,row,reading\n0,0,laminated\n").unwrap();
+    shell.json("observe m.json down.csv");
+    window.press(egui::Modifiers::COMMAND, Key::S);
+    assert!(window.shows("something else has changed it"));
+    assert_eq!(Mission::open(&shell.path("m.json")).unwrap().measurements.len(), 1);
+}
+
+#[test]
 fn a_regions_own_tables_steer_its_gain_and_the_plan() {
     let shell = Shell::new(&shared!(""));
     sediments(&shell, "--spacing 10 --start 0,0 --goal 9,0 --budget 90 --independent-readings");

@@ -69,6 +69,7 @@ impl ComparePanels {
 
 impl Panels for ComparePanels {
     fn inspector(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        desk.scenario.needs_truth = true;
         let views = [
             (View::Race, "Traverses"),
             (View::Experiment, "Experiment"),

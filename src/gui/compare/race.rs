@@ -111,12 +111,14 @@ impl Race {
         followed: Planner,
     ) {
         let rehearsal = self.rehearsal(desk, followed);
-        let caption = match (self.is_overlaid, self.standing(desk, followed)) {
+        let caption = match (self.is_overlaid, rehearsal.as_ref()) {
             (true, _) => format!(
                 "Simulated: readings come from {}",
                 desk.bench.source(&desk.scenario).description()
             ),
-            (false, Some(standing)) => format!("{followed}: {standing}"),
+            (false, Some(rehearsal)) => {
+                format!("{followed}: {}", bits(rehearsal.entropy_removed()))
+            }
             (false, None) => followed.to_string(),
         };
         let contents = Contents {

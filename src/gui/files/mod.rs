@@ -5,6 +5,7 @@ mod errand;
 mod leaving;
 mod opening;
 mod picker;
+mod saving;
 
 use std::path::{Path, PathBuf};
 
@@ -18,6 +19,8 @@ use opening::Opened;
 pub use opening::Opening;
 pub use picker::Dialogs;
 use picker::{Answer, Picker, Question};
+pub use saving::Home;
+use saving::Save;
 
 use super::document::{Document, Part};
 use super::notices::Notices;
@@ -35,7 +38,7 @@ pub struct Files {
     /// Held until they end, as dropping a task would cancel it.
     writing: Vec<Task<Written>>,
     /// A save that waits for the one before it, so that the newer is the one that stays.
-    next_save: Option<PathBuf>,
+    next_save: Option<Save>,
     /// An export that waits for its plan.
     exporting: Option<(Format, PathBuf)>,
     capture: Option<Capture>,
@@ -53,7 +56,7 @@ enum Purpose {
 }
 
 enum Written {
-    Mission(PathBuf, Box<Mission>),
+    Mission(Home, Box<Mission>),
     Export(PathBuf),
 }
 
@@ -101,8 +104,8 @@ impl Files {
     }
 
     pub fn save(&mut self, document: &Document) {
-        match &document.path {
-            Some(path) => self.next_save = Some(path.clone()),
+        match &document.home {
+            Some(_) => self.next_save = Some(Save::new(None)),
             None => self.ask_where_to_save(document),
         }
     }
@@ -181,8 +184,10 @@ impl Files {
     }
 
     fn write(&mut self, path: PathBuf, write: Write, document: &Document) {
-        let (sources, mission_path) =
-            (document.desk.bench.mission().sources.clone(), document.path.clone());
+        let (sources, mission_path) = (
+            document.desk.bench.mission().sources.clone(),
+            document.home.clone().map(|home| home.path),
+        );
         self.writing.push(self.pool.spawn(Lane::Medium, "Writing", move |progress| {
             sources.check_output(&path, mission_path.as_deref())?;
             write(&path, progress).map(|()| Written::Export(path))
@@ -199,7 +204,7 @@ impl Files {
         match (purpose, document) {
             (Purpose::Open, _) => self.open(Opening::File(path)),
             (_, None) => {}
-            (Purpose::Save, _) => self.next_save = Some(path),
+            (Purpose::Save, _) => self.next_save = Some(Save::new(Some(path))),
             (Purpose::Export(format), _) => self.exporting = Some((format, path)),
             (Purpose::Capture(part), Some(document)) => {
                 self.capture = Some(Capture::new(path, document.place_of(part)))
@@ -214,19 +219,20 @@ impl Files {
         self.writing.retain_mut(|task| task.take().map(|result| ended.push(result)).is_none());
         for written in ended {
             match written? {
-                Written::Mission(path, mission) => {
-                    notices.succeeded(format!("Saved {}", file_name(&path)));
-                    document.mark_saved(path, *mission);
+                Written::Mission(home, mission) => {
+                    notices.succeeded(format!("Saved {}", file_name(&home.path)));
+                    document.mark_saved(home, *mission);
                 }
                 Written::Export(path) => notices.succeeded(format!("Wrote {}", file_name(&path))),
             }
         }
-        if let Some(path) = self.next_save.take_if(|_| self.writing.is_empty()) {
-            let (edited, whole) =
-                (document.desk.mission(), document.desk.bench.mission_with_plan());
-            self.writing.push(self.pool.spawn(Lane::Quick, "Saving", move |_| {
-                whole.save(&path).map(|()| Written::Mission(path, Box::new(edited)))
-            }));
+        if let Some(save) =
+            self.next_save.take_if(|save| self.writing.is_empty() && save.is_ready(document))
+        {
+            let work = save.work(document);
+            let written =
+                move |_: &_| work().map(|(home, edited)| Written::Mission(home, Box::new(edited)));
+            self.writing.push(self.pool.spawn(Lane::Quick, "Saving", written));
         }
         let Some((format, path)) = self.exporting.take() else { return Ok(()) };
         match document.desk.bench.command_plan_of_today() {
@@ -258,8 +264,8 @@ impl Files {
         }
         match self.leaving.take() {
             Some(Leaving::Replace(opened)) => {
-                let Opened { mission, name, path } = *opened;
-                *document = Some(Document::new(mission, name, path, self.pool.clone(), gpu));
+                let Opened { mission, name, home } = *opened;
+                *document = Some(Document::new(mission, name, home, self.pool.clone(), gpu));
             }
             Some(Leaving::Quit) => {
                 self.has_quit = true;

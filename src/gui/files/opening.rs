@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::Home;
 use crate::disk::resolved;
 use crate::mission::Mission;
 use crate::samples::Sample;
@@ -19,7 +20,7 @@ pub struct Opened {
     pub mission: Mission,
     pub name: String,
     /// Where Save writes without asking.
-    pub path: Option<PathBuf>,
+    pub home: Option<Home>,
 }
 
 impl Opening {
@@ -35,10 +36,12 @@ impl Opening {
             Self::File(path) => {
                 let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
                 Ok(match Mission::is_mission_file(&path) {
-                    true => {
-                        Opened { mission: Mission::open(&path)?, name, path: Some(resolved(&path)) }
-                    }
-                    false => Opened { mission: Mission::of_scene(&path)?, name, path: None },
+                    true => Opened {
+                        mission: Mission::open(&path)?,
+                        name,
+                        home: Some(Home::at(resolved(&path))),
+                    },
+                    false => Opened { mission: Mission::of_scene(&path)?, name, home: None },
                 })
             }
             Self::Sample(sample) => {
@@ -46,7 +49,7 @@ impl Opening {
                     .ok_or_else(|| Error::invalid("there is no home folder for the sample"))?;
                 let folder = data.join("outcrop/samples");
                 let mission = Mission::open(&sample.write(&folder, progress)?)?;
-                Ok(Opened { mission, name: format!("{} (simulated)", sample.name), path: None })
+                Ok(Opened { mission, name: format!("{} (simulated)", sample.name), home: None })
             }
         }
     }

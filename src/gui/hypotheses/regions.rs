@@ -11,7 +11,7 @@ use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::widgets::{self, List, Ranking, ShareBar, field};
 use crate::gui::{icons, theme};
-use crate::mission::{Import, Mission, Overrides, RegionEdit};
+use crate::mission::{Edit, Import, Mission, Overrides, RegionEdit};
 use crate::quantity::{area, bits, count};
 use crate::raster::Label;
 use crate::workbench::{Lane, Workbench};
@@ -134,8 +134,11 @@ impl RegionsTab {
             (region.colour, region.name.clone(), entropy.unwrap_or_default())
         });
         clicked.into_iter().for_each(|index| desk.select_region(Some(ids[index])));
-        if let Err(error) = beliefs {
-            widgets::unready(ui, &desk.bench, "", &error.into());
+        match beliefs.map(|beliefs| beliefs.warning()) {
+            Ok(warning) => warning
+                .iter()
+                .for_each(|text| widgets::callout(ui, icons::WARNING, theme::WARNING, text)),
+            Err(error) => widgets::unready(ui, &desk.bench, "", &error.into()),
         }
     }
 
@@ -201,6 +204,22 @@ fn details(ui: &mut Ui, desk: &mut Desk, mission: &Mission, id: Label) {
         widgets::hint(ui, "weights its gain");
     });
     field(ui, "Area", |ui| ui.label(extent(desk, id).unwrap_or_default()));
+    let in_region = mission
+        .measurements
+        .iter()
+        .map(|made| made.pixel)
+        .filter(|&pixel| mission.regions.map.get(pixel) == id);
+    let measured: std::collections::HashSet<_> = in_region.collect();
+    if !measured.is_empty() {
+        field(ui, "Measured", |ui| {
+            ui.label(count(measured.len(), "pixel"));
+            desk.edit_if(
+                ui.add(Button::new("Forget them").small())
+                    .clicked()
+                    .then_some(Edit::Forget(measured)),
+            );
+        });
+    }
     field(ui, "Tables", |ui| tables(ui, desk, id, region.overrides.is_some()));
     if desk.bench.provisional_beliefs().is_ok_and(|beliefs| beliefs.is_discovery(id)) {
         let text = "Its readings fit none of the units. That is a discovery: the posterior names only the least bad one.";

@@ -53,6 +53,17 @@ pub fn dependence(ui: &mut Ui, desk: &mut Desk, model: &Model) {
             widgets::hint(ui, "The paper's model. On real ground it is far surer than it is right.")
         }
     }
+    let units = model.likelihood.units();
+    let counted = (0..units).filter(|&unit| model.reference.is_counted(unit)).count();
+    if counted > 0 {
+        widgets::hint(
+            ui,
+            format!(
+                "Readings are counted on the unit map for {counted} of {}. A unit whose shares you edit follows the tables instead.",
+                count(units, "unit")
+            ),
+        );
+    }
     if let Some((_, validation)) = validation {
         let (readings, last) =
             (Validation::READINGS[Validation::READINGS.len() - 1], validation.last());
@@ -69,8 +80,11 @@ pub fn dependence(ui: &mut Ui, desk: &mut Desk, model: &Model) {
             stat(
                 ui,
                 "Claims above 95%",
-                format!("{}, of which {} wrong", last.claims, last.wrong_claims),
-            );
+                format!("{}, of which {} wrong", last.claims, last.wrong_claims));
+            let alone = validation.regions - validation.regions_left_out;
+            if alone > 0 {
+                widgets::hint(ui, format!("In {alone} of them the unit's row was counted on that region alone, which flatters these figures."));
+            }
         });
     }
 }

@@ -33,6 +33,7 @@ impl PlanPanels {
 
 impl Panels for PlanPanels {
     fn inspector(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        desk.scenario.needs_truth = false;
         self.timeline.follow(desk);
         result::show(ui, desk);
         request::show(ui, desk);

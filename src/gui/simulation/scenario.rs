@@ -18,11 +18,15 @@ pub fn scenario(ui: &mut Ui, desk: &mut Desk) {
         desk.scenario.source = None;
         widgets::hint(
             ui,
-            "With no mineral map to learn from, readings come from units drawn from the prior.",
+            "With no way to recognise minerals in a scene, readings come from units drawn from the prior.",
         );
     }
 
-    let (supposed, names) = (desk.scenario.supposed.clone(), mission.hypotheses.unit_names());
+    let names = mission.hypotheses.unit_names();
+    desk.scenario
+        .supposed
+        .retain(|id, unit| mission.regions.list.contains_key(id) && names.contains(unit));
+    let supposed = desk.scenario.supposed.clone();
     field(ui, "Suppose", |ui| {
         let Some(id) = desk.region() else {
             return widgets::hint(ui, "Select a region to say what it really is.");
@@ -31,17 +35,10 @@ pub fn scenario(ui: &mut Ui, desk: &mut Desk) {
         let text = |unit: Option<&String>| {
             unit.map_or(format!("Nothing about {region}"), |unit| format!("{region} is {unit}"))
         };
-        let options = [None]
-            .into_iter()
-            .chain((0..names.len()).map(Some))
-            .map(|unit| (unit, text(unit.map(|unit| &names[unit]))));
-        match widgets::choice(
-            ui,
-            "Supposed unit",
-            &text(supposed.get(&id).and_then(|&unit| names.get(unit))),
-            options,
-        ) {
-            Some(Some(unit)) => drop(desk.scenario.supposed.insert(id, unit)),
+        let options =
+            [None].into_iter().chain(names.iter().map(Some)).map(|unit| (unit, text(unit)));
+        match widgets::choice(ui, "Supposed unit", &text(supposed.get(&id)), options) {
+            Some(Some(unit)) => drop(desk.scenario.supposed.insert(id, unit.clone())),
             Some(None) => drop(desk.scenario.supposed.remove(&id)),
             None => {}
         }

@@ -80,7 +80,7 @@ pub fn split(desk: &mut Desk, line: Vec<[f64; 2]>) {
 /// The first example makes examples what the classifier learns from.
 pub fn paint_example(desk: &mut Desk, stroke: Shape) {
     let Some(mineral) = desk.mineral() else { return };
-    if !desk.bench.can_read() {
+    if desk.bench.mission().recognition.examples.is_empty() {
         desk.edit(RecognitionEdit::Teacher(Teacher::Examples));
     }
     desk.edit(RecognitionEdit::Example(stroke, (!desk.tools.erases_examples).then_some(mineral)));
