@@ -19,6 +19,8 @@ pub struct Reader {
     pub classes: Vec<Class>,
     /// P(reading | mineral), with a row for each of them.
     pub confusion: Table,
+    /// The minerals that it was asked to look for and cannot.
+    pub missed: Vec<String>,
     /// How it tells them apart.
     pub method: Method,
 }
@@ -43,7 +45,7 @@ impl Reader {
         let names = classes.iter().map(|class| class.name.clone()).collect_vec();
         let confusion =
             Table { rows: names.clone(), columns: names, values: trained.confusion.clone() };
-        Self { image, classes, confusion, method: Method::Trained(trained) }
+        Self { image, classes, confusion, missed: Vec::new(), method: Method::Trained(trained) }
     }
 
     /// Looks for those of `minerals` that the library has and that the image's bands can show.
@@ -70,8 +72,9 @@ impl Reader {
             };
             return Err(refusals.into_iter().next().unwrap_or_else(none));
         }
-        let (rows, minerals): (Vec<String>, Vec<_>) = usable.into_iter().unzip();
-        let mapper = Mapper::new(&minerals, background, settings)?;
+        let (rows, usable): (Vec<String>, Vec<_>) = usable.into_iter().unzip();
+        let missed = minerals.iter().filter(|name| !rows.contains(name)).cloned().collect();
+        let mapper = Mapper::new(&usable, background, settings)?;
         let values = mapper.estimate_confusion(background, seed, progress)?;
         let classes = rows.iter().zip(1..).map(|(name, number): (_, Label)| Class {
             number,
@@ -83,6 +86,7 @@ impl Reader {
             image,
             classes: classes.collect(),
             confusion: Table { rows, columns, values },
+            missed,
             method: Method::Library(mapper),
         })
     }
@@ -114,11 +118,14 @@ impl Reader {
         Ok(ClassMap { labels, classes: self.classes.clone() })
     }
 
-    /// The share of held-out pixels that it gets right; for a library, an estimate of that.
+    /// The share of held-out pixels that it gets right; for a library, an estimate of that, in which
+    /// a missed mineral is never right.
     pub fn accuracy(&self) -> f64 {
         match &self.method {
             Method::Trained(trained) => trained.accuracy,
-            Method::Library(_) => self.confusion.values.diag().mean().unwrap_or(0.0),
+            Method::Library(_) => {
+                self.confusion.values.diag().sum() / (self.classes.len() + self.missed.len()) as f64
+            }
         }
     }
 

@@ -80,6 +80,8 @@ fn estimates(reader: &Reader) -> String {
         .iter()
         .zip(reader.confusion.values.diag())
         .map(|(name, &right)| [name.clone(), percent(right)]);
+    let rows =
+        rows.chain(reader.missed.iter().map(|name| [name.clone(), "not recognised".to_owned()]));
     let all = ["All".to_owned(), percent(reader.accuracy())];
     columns(
         [["Mineral", "Right, as estimated from simulated mixtures"].map(String::from)]

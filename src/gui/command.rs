@@ -50,7 +50,7 @@ impl Command {
             Self::ImportMeasurements => "Measurements…",
             Self::SaveTable(kind) => return format!("{}…", kind.title()),
             Self::SaveRegions => "Regions as vectors…",
-            Self::SavePicture(Part::Map) => "The map…",
+            Self::SavePicture(Part::Map) => "The main view…",
             Self::SavePicture(Part::Plots) => "The plots…",
             Self::Close => "Close mission",
             Self::Quit => "Quit",

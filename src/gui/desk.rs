@@ -29,6 +29,8 @@ pub struct Desk {
     pub probe: Option<Pixel>,
     /// What buttons have asked for in this frame.
     pub commands: Vec<Command>,
+    /// Where the plots are on the screen, without the controls above them.
+    pub plots_place: egui::Rect,
     /// A file that a panel has asked for.
     pub errand: Option<Errand>,
     region: Option<Label>,
@@ -54,6 +56,7 @@ impl Desk {
             pointed: None,
             probe: None,
             commands: Vec::new(),
+            plots_place: egui::Rect::ZERO,
             errand: None,
             region: None,
             unit: 0,

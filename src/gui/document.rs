@@ -26,8 +26,7 @@ pub struct Document {
     /// Where it was last saved, or opened from.
     pub home: Option<Home>,
     pub workspace: Workspace,
-    /// Where each [`Part`] was on the screen in the last frame.
-    places: [Rect; 2],
+    map_place: Rect,
     saved: Mission,
     map: Map,
     /// In the order of [`Workspace::ALL`].
@@ -104,7 +103,7 @@ impl Document {
             name,
             home,
             workspace: Workspace::Hypotheses,
-            places: [Rect::ZERO; 2],
+            map_place: Rect::ZERO,
             panels: Workspace::ALL.map(Workspace::panels),
         }
     }
@@ -126,11 +125,14 @@ impl Document {
     pub fn suggested_path(&self, ending: &str) -> PathBuf {
         let folder = self.home.as_ref().map(|home| folder_of(&home.path).to_owned());
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
-        folder.join(format!("{}{ending}", self.name))
+        folder.join(self.name.replace(" (simulated)", "-simulated") + ending)
     }
 
     pub fn place_of(&self, part: Part) -> Rect {
-        self.places[part as usize]
+        match part {
+            Part::Map => self.map_place,
+            Part::Plots => self.desk.plots_place,
+        }
     }
 
     /// Why a command cannot be run now.
@@ -186,7 +188,13 @@ impl Document {
                     desk.layers.show_beliefs();
                 }
             }
-            command => self.panels[self.workspace as usize].run(command),
+            command => {
+                // Beliefs are what a simulated traverse changes.
+                if matches!(self.workspace, Workspace::Plan | Workspace::Compare) {
+                    desk.layers.show_beliefs();
+                }
+                self.panels[self.workspace as usize].run(command);
+            }
         }
     }
 
@@ -208,11 +216,12 @@ impl Document {
             .resizable(true)
             .default_size(theme::PLOTS_HEIGHT)
             .size_range(heights);
-        let plots = bottom.frame(theme::panel().inner_margin(theme::GAP)).show(ui, |ui| {
+        bottom.frame(theme::panel().inner_margin(theme::GAP)).show(ui, |ui| {
             ui.take_available_space();
+            desk.plots_place = ui.max_rect().expand(theme::GAP);
             panels.plots(ui, desk);
         });
-        self.places = [ui.available_rect_before_wrap(), plots.response.rect];
+        self.map_place = ui.available_rect_before_wrap();
         CentralPanel::no_frame().show(ui, |ui| panels.map(ui, desk, &mut self.map));
         desk.end_frame(ui.ctx(), notices);
     }

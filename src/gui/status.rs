@@ -6,6 +6,7 @@ use egui::{Label, ProgressBar, RichText, Sides, Ui};
 use itertools::Itertools;
 
 use super::desk::Desk;
+use super::layers::Classes;
 use super::theme::{self, GAP};
 use super::{icons, widgets};
 use crate::analysis::Picture;
@@ -38,9 +39,22 @@ fn describe(desk: &Desk, pixel: Pixel) -> String {
     });
     let id = mission.regions.map.get(pixel);
     let region = mission.regions.list.get(&id).map(|region| region.name.clone());
-    let parts =
-        [Some(format!("Pixel {}, {}", pixel.col, pixel.row)), on_map, values(desk, pixel), region];
+    let parts = [
+        Some(format!("Pixel {}, {}", pixel.col, pixel.row)),
+        on_map,
+        values(desk, pixel),
+        region,
+        class(desk, pixel),
+    ];
     parts.into_iter().flatten().join("   ·   ")
+}
+
+/// In the map of classes that is on show.
+fn class(desk: &Desk, pixel: Pixel) -> Option<String> {
+    let kind = desk.layers.classes.opacity().and(desk.layers.shown_classes(&desk.bench))?;
+    let map = Classes::map(&desk.bench, kind).ok()??;
+    let class = map.classes.iter().find(|class| class.number == map.labels.get(pixel));
+    Some(class.map_or("Unclassified", |class| &class.name).to_owned())
 }
 
 /// The values that make the pixel's colour.

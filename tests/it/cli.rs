@@ -43,7 +43,7 @@ impl Shell {
         let output = self.output(line);
         let printed = String::from_utf8_lossy(&output.stderr);
         assert!(
-            printed.contains(message) && printed.matches("error").count() == 1,
+            printed.contains(message) && printed.matches("error: ").count() == 1,
             "{line}: {printed}"
         );
         assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));

@@ -1,7 +1,7 @@
 //! The paper's Figure 3, on ways to work out gain, and Figure 7, on learning from three priors.
 
 use egui::{RichText, Ui};
-use egui_plot::{Corner, Line};
+use egui_plot::{Corner, Line, PlotUi};
 use itertools::Itertools;
 
 use super::results::box_with_mean;
@@ -43,19 +43,26 @@ pub fn gain(ui: &mut Ui, desk: &Desk) {
     let Some(curves) = curves.value else {
         return widgets::plot_unready(ui, "Working out gain four ways…", &curves.state);
     };
-    let legend = widgets::legend().position(Corner::RightBottom);
-    widgets::plot("gain methods", "Readings", "Gain (bits)").legend(legend).show(ui, |plot| {
+    let exact = &curves[0].gain_bits;
+    let lines = |plot: &mut PlotUi<'_>, less: &dyn Fn(usize) -> Option<f64>| {
         for (place, curve) in curves.iter().enumerate() {
             let points =
-                curve.gain_bits.iter().enumerate().map(|(readings, &gain)| [readings as f64, gain]);
-            // The exact curve lies under the others, so it is drawn wider.
-            let width = if place == 0 { 5.0 } else { 1.5 };
+                curve.gain_bits.iter().enumerate().filter_map(|(readings, &gain)| {
+                    Some([readings as f64, gain - less(readings)?])
+                });
             plot.line(
                 Line::new(curve.method.label(), points.collect_vec())
-                    .color(theme::colour(category_colour(place)))
-                    .width(width),
+                    .color(theme::colour(category_colour(place))),
             );
         }
+    };
+    ui.columns_const(|[left, right]| {
+        let legend = widgets::legend().position(Corner::RightBottom);
+        widgets::plot("gain methods", "Readings", "Gain (bits)")
+            .legend(legend)
+            .show(left, |plot| lines(plot, &|_| Some(0.0)));
+        widgets::plot("gain errors", "Readings", "Error (bits)")
+            .show(right, |plot| lines(plot, &|readings| exact.get(readings).copied()));
     });
 }
 

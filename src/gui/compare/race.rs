@@ -63,6 +63,7 @@ impl Race {
 
     pub fn plots(&mut self, ui: &mut Ui, desk: &mut Desk, planners: &[Planner]) {
         ui.horizontal(|ui| self.timeline.show(ui, desk, planners));
+        desk.plots_place.min.y = ui.cursor().top();
         let rehearsals =
             planners.iter().filter_map(|&planner| self.rehearsal(desk, planner)).collect_vec();
         if rehearsals.is_empty() {
@@ -143,16 +144,21 @@ impl Race {
 
 /// Each has a value before the first step, and one after every step.
 fn curves(ui: &mut Ui, y_label: &str, curves: Vec<(&Rehearsal, Vec<f64>)>) {
-    widgets::plot(y_label, "Distance driven (m)", y_label).show(ui, |plot| {
-        for (rehearsal, values) in curves {
-            let (past, whole) = rehearsal.curve(&values);
-            plot.line(widgets::unseen(whole));
-            plot.line(
-                Line::new(rehearsal.planner.name(), past)
-                    .color(theme::planner_colour(rehearsal.planner)),
-            );
-        }
-    });
+    // Keeps the axis sensible while all curves are still flat.
+    let first = curves.first().and_then(|(_, values)| values.first().copied()).unwrap_or_default();
+    widgets::plot(y_label, "Distance driven (m)", y_label)
+        .include_y(first + 0.05)
+        .include_y(first - 0.05)
+        .show(ui, |plot| {
+            for (rehearsal, values) in curves {
+                let (past, whole) = rehearsal.curve(&values);
+                plot.line(widgets::unseen(whole));
+                plot.line(
+                    Line::new(rehearsal.planner.name(), past)
+                        .color(theme::planner_colour(rehearsal.planner)),
+                );
+            }
+        });
 }
 
 fn correct_percent(desk: &Desk, rehearsal: &Rehearsal) -> Option<Shared<Vec<f64>>> {

@@ -101,7 +101,12 @@ pub fn box_with_mean(
 }
 
 fn header(summary: &Summary) -> Vec<RichText> {
-    [RichText::new("")].into_iter().chain(summary.planners.iter().copied().map(name)).collect()
+    [RichText::new("")]
+        .into_iter()
+        .chain(summary.planners.iter().map(|&planner| {
+            RichText::new(short_name(planner)).color(theme::planner_colour(planner))
+        }))
+        .collect()
 }
 
 fn name(planner: Planner) -> RichText {

@@ -1,13 +1,13 @@
 //! The rover's instrument, and how well it tells minerals apart.
 
-use egui::{Button, Mesh, Rect, Sense, Ui, Vec2, WidgetInfo, vec2};
+use egui::{Button, Mesh, Rect, Sense, Ui, WidgetInfo, vec2};
 
 use crate::analysis::Method;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::theme;
 use crate::gui::widgets::{self, field};
-use crate::mission::{Confusion, Edit, HypothesisEdit, Import, RecognitionEdit};
+use crate::mission::{Confusion, Edit, HypothesisEdit, Import, RecognitionEdit, Teacher};
 use crate::quantity::{count, percent};
 use crate::raster::ColourMap;
 use crate::scene::Instrument;
@@ -16,6 +16,8 @@ use crate::workbench::Viewer;
 
 /// Until the scientist says more, an instrument with nothing to learn from is taken to be this good.
 const ASSUMED_ACCURACY: f64 = 0.7;
+
+const NAMED_ROW_HEIGHT: f32 = 14.0;
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
     const NAMES: [&str; 3] = ["Learned from the scene", "Assumed", "From a table"];
@@ -85,22 +87,35 @@ pub fn range(ui: &mut Ui, name: &str, range_nm: &mut Option<[f64; 2]>, without: 
 
 pub fn confusion_picture(ui: &mut Ui, table: &Table) {
     let (rows, cols) = table.values.dim();
-    let side = (ui.available_width() / rows.max(cols) as f32).min(2.0 * theme::ROW_HEIGHT);
-    let (rect, response) =
-        ui.allocate_exact_size(vec2(cols as f32, rows as f32) * side, Sense::hover());
+    let size = vec2(
+        ui.available_width(),
+        (rows as f32 * NAMED_ROW_HEIGHT).min(theme::INSPECTOR_WIDTH * 1.5),
+    );
+    let (whole, response) = ui.allocate_exact_size(size, Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, "Confusion matrix"));
+    let rect = whole.with_min_x(whole.left() + theme::LABEL_WIDTH + theme::GAP);
+    let cell = rect.size() / vec2(cols as f32, rows as f32);
     let mut mesh = Mesh::default();
     for ((row, col), &share) in table.values.indexed_iter() {
-        let cell =
-            Rect::from_min_size(rect.min + vec2(col as f32, row as f32) * side, Vec2::splat(side));
-        mesh.add_colored_rect(cell, theme::colour(ColourMap::Viridis.colour(share as f32)));
+        let place = Rect::from_min_size(rect.min + vec2(col as f32, row as f32) * cell, cell);
+        mesh.add_colored_rect(place, theme::colour(ColourMap::Viridis.colour(share as f32)));
     }
     ui.painter().add(mesh);
+    let names = ui.painter_at(whole.with_max_x(rect.left() - theme::GAP / 2.0));
+    for (row, name) in table.rows.iter().enumerate().filter(|_| cell.y >= NAMED_ROW_HEIGHT - 0.5) {
+        names.text(
+            whole.min + vec2(0.0, (row as f32 + 0.5) * cell.y),
+            egui::Align2::LEFT_CENTER,
+            name,
+            theme::small(),
+            theme::TEXT,
+        );
+    }
     widgets::hint(
         ui,
-        "A row for each true mineral and a column for each reading, from 0% (dark) to 100% (yellow). Point at a cell for its names.",
+        "A row for each true mineral and a column for each reading, from 0% (dark) to 100% (yellow). Point at a cell for its reading.",
     );
-    let Some(cell) = response.hover_pos().map(|pointer| (pointer - rect.min) / side) else {
+    let Some(cell) = response.hover_pos().map(|pointer| (pointer - rect.min) / cell) else {
         return;
     };
     let (row, col) = ((cell.y as usize).min(rows - 1), (cell.x as usize).min(cols - 1));
@@ -152,11 +167,17 @@ fn accuracy(ui: &mut Ui, desk: &Desk) {
             widgets::figure(ui, "Held-out pixels classified right", percent(trained.accuracy));
             widgets::stat(ui, "Tried on", count(trained.counts.sum() as usize, "pixel"));
             widgets::stat(ui, "Principal components", trained.classifier.pca().dimensions().to_string());
+            if desk.bench.mission().recognition.teacher == Teacher::Examples {
+                widgets::hint(ui, "They come from your own strokes, so this flatters it. All other ground is read as one of these minerals too: paint many separate patches, and bland ground as a mineral of its own.");
+            }
         }
         Method::Library(_) => {
             ui.set_width(ui.available_width());
             widgets::figure(ui, "Estimated to be right", percent(reader.accuracy()));
             widgets::hint(ui, "An estimate, from simulated mixtures of the library's spectra with this scene's ground and noise.");
+            if !reader.missed.is_empty() {
+                ui.colored_label(theme::WARNING, format!("It cannot recognise {}.", reader.missed.join(", ")));
+            }
         }
     });
 }

@@ -187,7 +187,7 @@ fn matching(ui: &mut Ui, desk: &mut Desk) {
         }
         None => {
             let button =
-                ui.add_enabled(desk.region().is_some(), Button::new("The selected region"));
+                ui.add_enabled(desk.region().is_some(), Button::new("Use the selected region"));
             let button = button.on_hover_text(
                 "Divide every spectrum by this region's mean, which should be featureless",
             );

@@ -103,9 +103,11 @@ impl Spectra {
         let xs =
             wavelengths.unwrap_or_else(|| (1..=bands.len()).map(|number| number as f64).collect());
         let y_label = if self.removes_continuum { "Over continuum" } else { "Value" };
-        widgets::plot("spectra", x_label, y_label).legend(widgets::legend()).show(ui, |plot| {
-            traces.iter().for_each(|trace| self.draw(plot, trace, &xs, bands));
-        });
+        widgets::plot("spectra", x_label, y_label)
+            .legend(widgets::legend().position(egui_plot::Corner::LeftBottom))
+            .show(ui, |plot| {
+                traces.iter().for_each(|trace| self.draw(plot, trace, &xs, bands));
+            });
     }
 
     fn header(&mut self, ui: &mut Ui, desk: &Desk, bands: &[Band]) {
@@ -130,14 +132,14 @@ impl Spectra {
                 .show(|ui| self.pin_menu(ui, desk));
             let switch = |ui: &mut Ui, is_on: &mut bool, text: &str, meaning: &str| {
                 *is_on ^= ui
-                    .add(Button::selectable(*is_on, text).small())
+                    .add(Button::selectable(*is_on, text).small().frame_when_inactive(true))
                     .on_hover_text(meaning)
                     .clicked();
             };
             switch(
                 ui,
                 &mut self.removes_continuum,
-                "No continuum",
+                "Remove continuum",
                 "Divide each spectrum by its hull, which leaves its absorptions",
             );
             if can_zoom {
@@ -184,9 +186,11 @@ impl Spectra {
             }
             plot.line(Line::new(&trace.name, run).color(trace.colour));
         }
-        for (deviation, side) in trace.deviation.iter().cartesian_product([-1.0, 1.0]) {
-            let edge = izip!(&shown, &values, deviation)
-                .map(|(shown, value, deviation)| shown * (1.0 + side * deviation / value));
+        // Much of the spread is brightness, which says nothing about a spectrum without its continuum.
+        let deviation = trace.deviation.iter().filter(|_| !self.removes_continuum);
+        for (deviation, side) in deviation.cartesian_product([-1.0, 1.0]) {
+            let edge =
+                values.iter().zip(deviation).map(|(value, deviation)| value + side * deviation);
             for run in runs(xs, &edge.collect_vec()) {
                 plot.line(
                     Line::new(&trace.name, run)
@@ -229,7 +233,7 @@ fn colour(place: usize) -> Color32 {
     theme::colour(category_colour(place))
 }
 
-/// In order of wavelength. Bad bands and fill leave gaps.
+/// In order of wavelength. Bad bands, fill and bands that were cut out of the file leave gaps.
 fn runs(xs: &[f64], values: &[f32]) -> Vec<Vec<[f64; 2]>> {
     let points = xs
         .iter()
@@ -237,9 +241,9 @@ fn runs(xs: &[f64], values: &[f32]) -> Vec<Vec<[f64; 2]>> {
         .map(|(&x, &value)| [x, value.into()])
         .sorted_by(|a, b| a[0].total_cmp(&b[0]))
         .collect_vec();
-    points
-        .split(|[_, value]| !value.is_finite())
-        .filter(|run| !run.is_empty())
-        .map(Vec::from)
-        .collect()
+    let mean_step = (points[points.len() - 1][0] - points[0][0]) / points.len() as f64;
+    let is_joined = |a: &[f64; 2], b: &[f64; 2]| {
+        (a[1] + b[1]).is_finite() && (points.len() <= FEW_BANDS || b[0] - a[0] < 4.0 * mean_step)
+    };
+    points.chunk_by(is_joined).filter(|run| run[0][1].is_finite()).map(Vec::from).collect()
 }

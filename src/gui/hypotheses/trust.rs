@@ -22,7 +22,7 @@ pub fn dependence(ui: &mut Ui, desk: &mut Desk, model: &Model) {
     let shown = if let Dependence::Given(_) = current { given } else { current };
     widgets::section(ui, "Dependence between readings", |_| {});
     let options =
-        [(Dependence::Learned, "Learned"), (given, "Set"), (Dependence::Independent, "None")];
+        [(Dependence::Learned, "Auto"), (given, "Set"), (Dependence::Independent, "None")];
     desk.edit_if(widgets::segments(ui, shown, &options).map(HypothesisEdit::Dependence));
     let validation = desk.bench.latest(Workbench::calibration).value.flatten();
     match current {

@@ -56,7 +56,7 @@ impl Layers {
 
     /// Makes sure that a painted prior can be seen.
     pub fn show_beliefs(&mut self) {
-        self.regions.visible = true;
+        (self.regions.visible, self.classes.visible) = (true, false);
         if self.heatmap == Heatmap::Regions {
             self.heatmap = Heatmap::MostProbable;
         }
@@ -64,7 +64,8 @@ impl Layers {
 
     /// Shows what the classifier or the library makes of the scene.
     pub fn show_classified(&mut self) {
-        (self.classes.visible, self.class_map) = (true, Classes::Classified);
+        (self.classes.visible, self.regions.visible, self.class_map) =
+            (true, false, Classes::Classified);
     }
 
     /// The chosen map of classes, or else the first that the mission has.
@@ -147,12 +148,15 @@ impl Classes {
 pub fn panel(ui: &mut Ui, desk: &mut Desk) {
     widgets::section(ui, "Layers", |_| {});
     desk.layers.outlines.row(ui, "Outlines");
+    // One over the other would mix into colours that neither legend has.
     if desk.layers.regions.row(ui, "Regions") {
+        desk.layers.classes.visible = false;
         options(ui, |ui| heatmap_choice(ui, desk));
     }
     if let Some(current) = desk.layers.shown_classes(&desk.bench)
         && desk.layers.classes.row(ui, "Classes")
     {
+        desk.layers.regions.visible = false;
         options(ui, |ui| {
             let offered = Classes::ALL.into_iter().filter(|classes| classes.exists(&desk.bench));
             let picked = widgets::choice(

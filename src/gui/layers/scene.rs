@@ -67,13 +67,18 @@ impl SceneLayer {
                 colours: ColourMap::Viridis,
             });
         }
-        // Stretching each band by itself would turn a red desert grey.
+        // Stretching each band by itself turns a red desert grey, and one stretch for all turns it
+        // orange, so true colour goes halfway.
         if mix == Mix::Palette(Palette::TrueColour) {
             let widest = |a: Stretch, b: Stretch| Stretch {
                 low: a.low.min(b.low),
                 high: a.high.max(b.high),
             };
-            stretches = [stretches.into_iter().fold(stretches[0], widest); 3];
+            let all = stretches.into_iter().fold(stretches[0], widest);
+            stretches = stretches.map(|own| Stretch {
+                low: own.low.midpoint(all.low),
+                high: own.high.midpoint(all.high),
+            });
         }
         Ok(Shading::FalseColour { stretches, gamma: self.gamma as f32 })
     }
@@ -200,7 +205,7 @@ pub fn band_name(image: &Image, index: usize) -> String {
     let band = &image.bands()[index];
     let name = band
         .wavelength_nm
-        .map_or_else(|| band.name.clone(), |nm| format!("{nm:.0} nm (band {})", index + 1));
+        .map_or_else(|| band.name.clone(), |nm| format!("{nm:.0} nm · {}", index + 1));
     if band.flagged_bad { name + ", bad" } else { name }
 }
 

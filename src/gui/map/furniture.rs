@@ -37,6 +37,9 @@ pub fn study_area(canvas: &Canvas, mission: &Mission) {
 
 /// Without a ruler, the bar counts pixels.
 pub fn scale_and_north(canvas: &Canvas, ruler: Option<&Ruler>) {
+    if canvas.rect.width() < 1.25 * LEGEND_WIDTH {
+        return;
+    }
     let middle = canvas.position(canvas.rect.center());
     let per_point =
         ruler.map_or(1.0, |ruler| ruler.pixel_size_m(middle)[0]) / f64::from(canvas.scale().x);
@@ -79,13 +82,26 @@ pub fn legends(canvas: &Canvas, legends: &[Legend]) {
     if room.width() < 2.0 * LEGEND_WIDTH {
         return;
     }
-    let most_keys = (room.height() * 0.3 / LINE_HEIGHT).max(3.0) as usize;
+    let most_keys = (room.height() * 0.45 / LINE_HEIGHT).max(3.0) as usize;
     for legend in legends {
         let (title, lines) = match legend {
             Legend::Scale { title, .. } => (title, 2),
             Legend::Keys { title, keys } => (title, keys.len().min(most_keys)),
         };
-        let size = vec2(LEGEND_WIDTH, (lines + 1) as f32 * LINE_HEIGHT + 2.0 * GAP);
+        let text_width = |text: &String| {
+            canvas.painter.layout_no_wrap(text.clone(), theme::small(), theme::TEXT).size().x
+        };
+        let width = match legend {
+            Legend::Scale { .. } => LEGEND_WIDTH,
+            Legend::Keys { keys, .. } => {
+                keys.iter()
+                    .take(lines)
+                    .map(|(_, name)| text_width(name) + 2.0 * GAP)
+                    .fold(text_width(title), f32::max)
+                    + 2.5 * GAP
+            }
+        };
+        let size = vec2(width.min(LEGEND_WIDTH), (lines + 1) as f32 * LINE_HEIGHT + 2.0 * GAP);
         let place = Align2::RIGHT_BOTTOM.align_size_within_rect(size, room);
         let inside = plate(canvas, place);
         write(canvas, inside.min, title, inside.width(), theme::STRONG);

@@ -1,11 +1,13 @@
 //! The layers that the GPU draws, from the bottom up.
 
+use std::cmp::Reverse;
+
 use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait};
 use egui::PaintCallbackInfo;
+use itertools::Itertools;
 
 use super::imagery::Imagery;
 use super::{Canvas, Contents, furniture};
-use crate::Result;
 use crate::analysis::Picture;
 use crate::geo::PixelRect;
 use crate::gui::desk::Desk;
@@ -16,6 +18,8 @@ use crate::raster::{Rgb, category_colour};
 use crate::render::{Draw, Fill, Gpu, LabelLayer, LabelStyle, Shading, View};
 use crate::scene::Class;
 use crate::table::position;
+use crate::workbench::Lane;
+use crate::{Result, Shared};
 
 pub struct Stack {
     gpu: Gpu,
@@ -112,6 +116,19 @@ impl Stack {
         let style =
             LabelStyle { fill: Fill::Colours(colours.collect()), opacity, ..LabelStyle::default() };
         frame.draws.extend(self.classes.draw(&self.gpu, view, &map.labels, &style));
+        // The legend has room for only some, so the commonest go first.
+        let pixels =
+            desk.bench.derive(Lane::Medium, "Counting classes", map.labels.clone(), |labels, _| {
+                Ok(Shared::from(labels.counts(labels.bounds())))
+            });
+        let pixels = pixels.unwrap_or_default();
+        let keys = map
+            .classes
+            .iter()
+            .zip(keys)
+            .sorted_by_key(|(class, _)| Reverse(pixels.get(&class.number)))
+            .map(|(_, key)| key)
+            .collect();
         frame.legends.push(Legend::Keys { title: kind.name().into(), keys });
     }
 

@@ -35,8 +35,8 @@ impl Panels for PlanPanels {
     fn inspector(&mut self, ui: &mut Ui, desk: &mut Desk) {
         desk.scenario.needs_truth = false;
         self.timeline.follow(desk);
-        result::show(ui, desk);
         request::show(ui, desk);
+        result::show(ui, desk);
         widgets::section(ui, "Simulation", |_| {});
         scenario(ui, desk);
         if let Some(rehearsal) = self.rehearsal(desk) {
@@ -54,6 +54,7 @@ impl Panels for PlanPanels {
             });
             self.plot.choose(ui);
         });
+        desk.plots_place.min.y = ui.cursor().top();
         self.plot.show(ui, desk, self.rehearsal(desk).as_ref());
     }
 

@@ -8,12 +8,17 @@ use crate::gui::tools::Tool;
 use crate::gui::widgets::{self, field, number};
 use crate::mission::{Goal, Route, RouteEdit};
 use crate::quantity::count;
-use crate::traverse::{Resource, Rover};
+use crate::traverse::{Planner, Resource, Rover};
 use crate::workbench::Workbench;
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
     let route = desk.mission().route;
     widgets::section(ui, "Route", |_| {});
+    let planners = Planner::ALL.map(|planner| (planner, planner.name()));
+    let picked =
+        field(ui, "Planner", |ui| widgets::choice(ui, "Planner", route.planner.name(), planners));
+    desk.edit_if(picked.map(RouteEdit::Planner));
+    widgets::hint(ui, route.planner.summary());
     field(ui, "Ends", |ui| goal(ui, desk, route.goal));
     if !route.stops.is_empty() {
         field(ui, "Required", |ui| {
@@ -87,6 +92,10 @@ fn budget(ui: &mut Ui, desk: &mut Desk, route: &Route) {
     let reset =
         automatic(ui, route.budget.is_none(), "Automatic budget", "1.5 times the cheapest route");
     desk.edit_if(reset.then_some(RouteEdit::Budget(None)));
+    if let Some(seconds) = route.budget.or(by_default).filter(|_| route.resource == Resource::Time)
+    {
+        widgets::hint(ui, route.resource.quantity(seconds));
+    }
 }
 
 fn spacing(ui: &mut Ui, desk: &mut Desk, route: &Route) {

@@ -6,13 +6,12 @@ use crate::gui::desk::Desk;
 use crate::gui::tools::Tool;
 use crate::gui::widgets::{self, stat};
 use crate::gui::{hypotheses, icons, theme};
-use crate::mission::{Goal, RouteEdit};
+use crate::mission::Goal;
 use crate::quantity::{bits, duration, energy, length};
-use crate::traverse::Planner;
 use crate::uplink::Format;
 use crate::workbench::{Unready, Workbench};
 
-/// The planner and its plan, or what is needed for one.
+/// The plan, or what is needed for one.
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
     let route = desk.mission().route;
     let plan = desk.bench.latest(Workbench::plan);
@@ -21,13 +20,6 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
             widgets::stale_mark(ui, &plan.state);
         }
     });
-    let planners = Planner::ALL.map(|planner| (planner, planner.name()));
-    let picked = widgets::field(ui, "Planner", |ui| {
-        widgets::choice(ui, "Planner", route.planner.name(), planners)
-    });
-    desk.edit_if(picked.map(RouteEdit::Planner));
-    widgets::hint(ui, route.planner.summary());
-
     if matches!(desk.bench.ruler(), Err(Unready::Failed(_))) {
         let text = "The scene has no map projection. Type the size of a pixel, so that lengths can be measured.";
         widgets::callout(ui, icons::INFO, theme::ACCENT, text);

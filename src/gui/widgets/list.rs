@@ -19,7 +19,7 @@ pub struct Ranking {
     is_in_use: bool,
 }
 
-const VISIBLE_ROWS: f32 = 6.0;
+const VISIBLE_ROWS: f32 = 7.0;
 
 impl List {
     /// `row` gives a colour, a name and a detail. It gives the row that was clicked.

@@ -27,6 +27,7 @@ pub fn plot<'a>(id: &str, x_label: &'a str, y_label: &'a str) -> Plot<'a> {
         .label_formatter(describe)
         .show_background(false)
         .show_crosshair(false)
+        .set_margin_fraction(egui::vec2(0.03, 0.1))
         .allow_zoom(false)
         .allow_drag(false)
         .allow_scroll(false)
@@ -72,7 +73,9 @@ pub fn legend() -> Legend {
 /// Stands where a plot will be, and says how to get it.
 pub fn plot_placeholder(ui: &mut Ui, text: &str) {
     theme::card().show(ui, |ui| {
-        ui.centered_and_justified(|ui| {
+        ui.take_available_space();
+        let layout = egui::Layout::top_down(egui::Align::Center).with_main_justify(true);
+        ui.with_layout(layout, |ui| {
             ui.add(Label::new(RichText::new(text).color(theme::WEAK)).wrap())
         });
     });
@@ -97,7 +100,11 @@ pub fn plot_title(ui: &mut Ui, title: &str, state: &Outcome<()>) {
 }
 
 fn axis(hints: AxisHints<'_>) -> AxisHints<'_> {
+    let text = |mark: GridMark, _: &_| {
+        format!("{:.*}", (-mark.step_size.log10().floor()).max(0.0) as usize, mark.value + 0.0)
+    };
     hints
+        .formatter(text)
         .tick_label_font(theme::small())
         .tick_label_color(theme::WEAK)
         .label_spacing(GAP..=2.0 * GAP)

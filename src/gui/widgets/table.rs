@@ -5,7 +5,7 @@ use crate::gui::theme::{self, GAP};
 /// A table as wide as its place: names in the first column, and figures to the right in the rest.
 pub fn table(ui: &mut Ui, header: Vec<RichText>, rows: impl IntoIterator<Item = Vec<RichText>>) {
     let width = ui.available_width();
-    let first_width = (width / 3.0).min(16.0 * GAP);
+    let first_width = (width / 2.0).min(18.0 * GAP);
     let other_width = (width - first_width - GAP) / (header.len().max(2) - 1) as f32;
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
