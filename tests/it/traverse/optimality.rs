@@ -54,8 +54,10 @@ fn exhaustive_gain_bits(case: &Case, known: &mut HashMap<Belief, Vec<f64>>) -> f
 #[test]
 fn search_equals_exhaustive_search_and_its_bound_is_no_lower() {
     let mut curves = HashMap::new();
-    for seed in 0..100 {
-        let Some(case) = Case::random([4, 3], 7.0, seed) else { continue };
+    // On narrow lattices, different headings change a site's number alike.
+    let sizes = [[4, 3], [3, 4], [4, 3], [2, 6], [1, 12]].into_iter().cycle();
+    for (seed, size) in (0..100).zip(sizes) {
+        let Some(case) = Case::random(size, 7.0, seed) else { continue };
         let best_bits = exhaustive_gain_bits(&case, &mut curves);
         let Traverse { gain_bits, bound_bits, .. } =
             case.plan(Planner::Search, Settings::default());
