@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Key, Modifiers, vec2};
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use ndarray::Array3;
 use outcrop::geo::{Grid, Pixel, PixelRect};
 use outcrop::gui::Opening;
@@ -132,11 +132,22 @@ fn lasso(window: &mut Window) {
     // The two columns of cells at the left, which are 4 pixels wide and begin at 14.
     let [first, last] = [window.on_map(0.1, 0.1), window.on_map(22.0 / 64.0, 0.9)];
     let across = vec2(last.x - first.x, 0.0);
-    window.drag(&[first, first + across, last, last - across]);
+    flick(window, [first, first + across, last, last - across]);
     window.click(&["Make a region"]);
     let mission = window.mission();
     assert_eq!(mission.regions.map.counts(PixelRect::spanning(14..22, 14..50))[&1], 8 * 36);
     assert_eq!(mission.regions.map.counts(mission.study_area)[&1], 8 * 36);
+}
+
+/// A drag that begins and ends within one frame, as on a slow machine.
+fn flick(window: &mut Window, points: [Pos2; 4]) {
+    let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+    let press = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers };
+    let events = &mut window.harness.input_mut().events;
+    events.extend([Event::PointerMoved(points[0]), press(points[0], true)]);
+    events.extend(points.map(Event::PointerMoved));
+    events.push(press(points[3], false));
+    window.settle();
 }
 
 fn compare(window: &mut Window, folder: &Path) {

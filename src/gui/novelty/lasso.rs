@@ -26,7 +26,7 @@ impl Lasso {
             pane.ctx.input(|input| (input.pointer.clone(), input.key_pressed(Key::Escape)));
         if is_armed
             && pointer.primary_pressed()
-            && (pane.is_pointer_button_down_on() || pane.clicked())
+            && (pane.is_pointer_button_down_on() || pane.hovered())
         {
             *self = Self { pane: Some(pane.id), points: Vec::new() };
             // With the drag taken from it, the pane does not pan.

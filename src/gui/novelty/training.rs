@@ -78,7 +78,7 @@ impl Train {
 fn standing(ui: &mut Ui, bench: &Workbench, kind: Kind) {
     let report = bench.training(kind);
     let has_model = bench.autoencoder(kind) != Ok(None) && bench.tiles().is_ok();
-    let unusable = has_model.then(|| bench.embedding(kind).err()).flatten();
+    let unusable = (has_model && !report.is_running).then(|| bench.embedding(kind).err()).flatten();
     let failure = report.failure.map(Unready::Failed).or(unusable);
     if let Some(failure @ Unready::Failed(_)) = failure {
         widgets::unready(ui, bench, "", &failure);
