@@ -40,8 +40,10 @@ const ROUNDS: [(f64, Round); 5] = [
 ];
 /// The iterations of an attempt's beam search, on an ordinary walk at the default effort.
 const BEAM_ITERATIONS: f64 = 800.0;
-/// Likewise, the changes that its annealing tries.
-const ANNEALING_CHANGES: f64 = 36_000.0;
+/// Likewise for an attempt without noise. Its finer moves find narrow ways that the others miss.
+const FINE_BEAM_ITERATIONS: f64 = 10_000.0;
+/// Likewise, the changes that an attempt's annealing tries.
+const ANNEALING_CHANGES: f64 = 33_000.0;
 /// Walks of so many legs are ordinary, and all take about the same time.
 const ORDINARY_LEGS: RangeInclusive<f64> = 24.0..=150.0;
 /// Longer walks get no more iterations than one of this many legs.
@@ -114,7 +116,8 @@ impl Round {
         let last = walk.len() - 1;
         let stretch = if self.redraws_all { 0..=last } else { random_stretch(last, rng) };
         let gains = &self.distorted(task.gains, rng);
-        let iterations = (depth * BEAM_ITERATIONS) as usize;
+        let iterations = if self.noise == 0.0 { FINE_BEAM_ITERATIONS } else { BEAM_ITERATIONS };
+        let iterations = (depth * iterations) as usize;
         let walk = redraw(&Task { gains, ..*task }, walk, stretch, iterations, rng)?;
         anneal(task, &walk, (depth * ANNEALING_CHANGES) as usize, rng)
     }
