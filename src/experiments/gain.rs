@@ -95,7 +95,7 @@ impl GainMethod {
     pub fn label(self) -> &'static str {
         match self {
             Self::Direct => "Direct enumeration",
-            Self::MonteCarlo => "The paper's Monte Carlo",
+            Self::MonteCarlo => "Paper's Monte Carlo",
             Self::Logistic => "Generalised logistic fit",
             Self::Outcrop => "Outcrop",
         }

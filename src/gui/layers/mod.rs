@@ -183,8 +183,13 @@ pub fn panel(ui: &mut Ui, desk: &mut Desk) {
 fn heatmap_choice(ui: &mut Ui, desk: &mut Desk) {
     let current = desk.layers.heatmap;
     let offered = Heatmap::ALL.map(|heatmap| (heatmap, heatmap.name()));
-    desk.layers.heatmap =
-        widgets::choice(ui, "Heatmap", current.name(), offered).unwrap_or(current);
+    if let Some(picked) = widgets::choice(ui, "Heatmap", current.name(), offered) {
+        desk.layers.heatmap = picked;
+        // A colour scale cannot be read through the scene.
+        if !matches!(picked, Heatmap::Regions | Heatmap::MostProbable) {
+            desk.layers.regions.opacity = desk.layers.regions.opacity.max(0.75);
+        }
+    }
     match (current, desk.unit()) {
         (Heatmap::Regions, _) => {}
         (_, None) => widgets::hint(ui, "This needs units. Add some on the Units tab."),

@@ -21,7 +21,7 @@ struct Pose {
 }
 
 const MAX_ZOOM: f64 = 128.0;
-const SCROLL_TO_DOUBLE: f32 = 160.0;
+const SCROLL_TO_DOUBLE: f32 = 240.0;
 
 impl Camera {
     pub fn zoom(&mut self, factor: f64) {
