@@ -1,5 +1,5 @@
 //! The autoencoders' speed on random tiles, which `peers/autoencoder.py` measures for PyTorch.
-//! Given an image, it trains each model on it to the end and describes the latent space instead.
+//! Given an image and a kind, it trains that model to the end and describes its latent space.
 
 use std::time::Instant;
 
@@ -15,9 +15,10 @@ const TILES: usize = 512;
 const ROUNDS: usize = 5;
 
 fn main() -> Result<()> {
-    match std::env::args().skip(1).find(|argument| !argument.starts_with('-')) {
-        Some(image) => learning(&Image::open(image)?),
-        None => speed(),
+    let arguments: Vec<_> = std::env::args().filter(|word| !word.starts_with('-')).collect();
+    match &arguments[1..] {
+        [image, kind] => learning(&Image::open(image)?, kind.parse()?),
+        _ => speed(),
     }
 }
 
@@ -46,7 +47,7 @@ fn median(mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
     Ok(rates[ROUNDS / 2])
 }
 
-fn learning(image: &Image) -> Result<()> {
+fn learning(image: &Image, kind: Kind) -> Result<()> {
     let pixels = image.read(image.grid().bounds(), 1, &[0, 1, 2])? / 255.0;
     let tiles = |held_out: bool| {
         let all = pixels.exact_chunks((TILE_SIDE, TILE_SIDE, 3)).into_iter().enumerate();
@@ -58,24 +59,22 @@ fn learning(image: &Image) -> Result<()> {
     let colours = validation.mean_axis(Axis(1)).and_then(|lines| lines.mean_axis(Axis(1)));
     let colours = colours.expect("tiles have pixels").insert_axis(Axis(1)).insert_axis(Axis(1));
     println!("each tile's own mean colour: error {:.4}", rms(&validation - colours));
-    for kind in Kind::ALL {
-        let (mut trainer, mut epochs) = (Trainer::new(kind, 3, 0)?, 0);
-        while !trainer.is_finished() {
-            let epoch = trainer.epoch(training.view(), validation.view(), &mirror, &progress)?;
-            eprintln!("{epoch:.4?}");
-            epochs = epoch.number;
-        }
-        let error = rms(trainer.best().reconstruct(validation.view())? - &validation);
-        let embeddings = trainer.best().encode(training.view(), &progress)?;
-        let length = embeddings.pow2().sum_axis(Axis(1)).sqrt().mean().unwrap_or_default();
-        let variances = principal_variances(embeddings);
-        let used = variances.iter().filter(|&&variance| variance > variances[0] / 100.0).count();
-        println!(
-            "{}: {epochs} epochs, error {error:.4}, mean length {length:.2}, \
-             {used} of {LATENT} axes above a hundredth of the largest variance",
-            kind.name()
-        );
+    let (mut trainer, mut epochs) = (Trainer::new(kind, 3, 0)?, 0);
+    while !trainer.is_finished() {
+        let epoch = trainer.epoch(training.view(), validation.view(), &mirror, &progress)?;
+        eprintln!("{epoch:.4?}");
+        epochs = epoch.number;
     }
+    let error = rms(trainer.best().reconstruct(validation.view())? - &validation);
+    let embeddings = trainer.best().encode(training.view(), &progress)?;
+    let length = embeddings.pow2().sum_axis(Axis(1)).sqrt().mean().unwrap_or_default();
+    let variances = principal_variances(embeddings);
+    let used = variances.iter().filter(|&&variance| variance > variances[0] / 100.0).count();
+    println!(
+        "{}: {epochs} epochs, error {error:.4}, mean length {length:.2}, \
+         {used} of {LATENT} axes above a hundredth of the largest variance",
+        kind.name()
+    );
     Ok(())
 }
 

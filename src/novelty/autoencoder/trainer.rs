@@ -3,16 +3,16 @@
 use std::time::{Duration, Instant};
 
 use candle_core::{DType, Tensor, Var};
-use candle_nn::{AdamW, Optimizer, ParamsAdamW};
+use candle_nn::{Optimizer, ParamsAdamW};
 use ndarray::{ArrayView4, ArrayViewMut3, Axis};
 use rand::SeedableRng;
-use rand::seq::SliceRandom;
+use rand::seq::{SliceRandom, index};
 use rand_pcg::Pcg64Mcg;
 
 use super::critic::Critic;
 use super::network::{Network, Norm};
 use super::objective::{CRITIC_WEIGHT, Pass};
-use super::ops::Moments;
+use super::ops::{Adam, Moments, keep_freed_memory};
 use super::schedule::Schedule;
 use super::{Autoencoder, Kind, tiles};
 use crate::work::Progress;
@@ -21,7 +21,7 @@ use crate::{Error, Result};
 /// The most tiles to a step.
 const BATCH: usize = 64;
 /// The most tiles from which the batch-norm moments are measured after an epoch.
-const CALIBRATION_TILES: usize = 128;
+const CALIBRATION_TILES: usize = 256;
 
 /// Changes a copy of a training tile, indexed by row, column and channel, each time it is used.
 pub type Augment<'a> = dyn Fn(ArrayViewMut3<f32>, &mut Pcg64Mcg) + Sync + 'a;
@@ -30,7 +30,7 @@ pub type Augment<'a> = dyn Fn(ArrayViewMut3<f32>, &mut Pcg64Mcg) + Sync + 'a;
 /// the training is cancelled and taken up again.
 pub struct Trainer {
     network: Network,
-    optimiser: AdamW,
+    optimiser: Adam,
     critic: Option<Critic>,
     schedule: Schedule,
     random: Pcg64Mcg,
@@ -83,12 +83,13 @@ impl Trainer {
     }
 
     fn start(best: Autoencoder, best_loss: Option<f32>, mut random: Pcg64Mcg) -> Result<Self> {
+        keep_freed_memory();
         let network = best.network.thawed()?;
         let variables = network.weights.values().map(Var::from_tensor);
         let settings = ParamsAdamW { weight_decay: 0.0, ..ParamsAdamW::default() };
         let has_critic = network.kind == Kind::Wasserstein;
         Ok(Self {
-            optimiser: AdamW::new(variables.collect::<Result<_, _>>()?, settings)?,
+            optimiser: Adam::new(variables.collect::<Result<_, _>>()?, settings)?,
             critic: has_critic.then(|| Critic::new(DType::F32, &mut random)).transpose()?,
             network,
             schedule: Schedule::new(),
@@ -124,8 +125,7 @@ impl Trainer {
         };
 
         self.learn(training, augment, progress)?;
-        // A copy of the stream, so that a cancelled validation leaves no trace.
-        let model = self.calibrated(training, augment, self.random.clone())?;
+        let model = self.calibrated(training, augment)?;
         let validation_loss = validation_loss(&model, validation, progress)?;
         if validation_loss < best_loss {
             (self.best, self.best_loss) = (model, Some(validation_loss));
@@ -172,7 +172,9 @@ impl Trainer {
             let left = &self.round.order[self.round.done..];
             let size = left.len().div_ceil(left.len().div_ceil(BATCH));
             let batch = tiles::augmented_batch(training, &left[..size], augment, &mut self.random)?;
-            self.round.loss_sum += f64::from(self.step(&batch)?) * size as f64;
+            // Inside the pool, the many short parallel loops need not put their caller to sleep.
+            let loss = rayon::scope(|_| self.step(&batch))?;
+            self.round.loss_sum += f64::from(loss) * size as f64;
             self.round.done += size;
             self.round.time += started.elapsed();
             progress.advance(size)?;
@@ -198,13 +200,10 @@ impl Trainer {
 
     /// The weights as they stand, with moments measured for them. A running average would lag
     /// behind the weights, badly so in the first epochs.
-    fn calibrated(
-        &self,
-        training: ArrayView4<f32>,
-        augment: &Augment<'_>,
-        mut random: Pcg64Mcg,
-    ) -> Result<Autoencoder> {
-        let chosen = &self.round.order[..self.round.order.len().min(CALIBRATION_TILES)];
+    fn calibrated(&self, training: ArrayView4<f32>, augment: &Augment<'_>) -> Result<Autoencoder> {
+        // The same sample each time, or its noise would mislead the schedule.
+        let (mut random, count) = (Pcg64Mcg::seed_from_u64(0), training.dim().0);
+        let chosen = index::sample(&mut random, count, count.min(CALIBRATION_TILES)).into_vec();
         // A few tiles are drawn several times, to cover the augmentation and the variational noise.
         let chosen = chosen.repeat((BATCH / chosen.len()).max(1));
         let batch = tiles::augmented_batch(training, &chosen, augment, &mut random)?;

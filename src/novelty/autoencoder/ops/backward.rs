@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::Moments;
 use super::filters::Filters;
+use super::gates::Gates;
 use super::layout::{Layout, STRIP};
 use super::memory::{Square, load, store, with_scratch};
 use super::product::{PANEL, Product};
@@ -15,15 +16,14 @@ use super::winograd::Scheme;
 /// The fewest images to a task. Tasks do not depend on the threads, so neither do their sums.
 const TASK: usize = 4;
 
-pub struct Backward<'a, S, W> {
+pub struct Backward<'a, S: Simd, W> {
     pub layout: Layout<S, W>,
     pub moments: &'a Moments,
     /// Of the kernel with its channels exchanged, if the input needs a gradient.
     pub transposed: Option<&'a Filters>,
     pub slope: f32,
     pub input: &'a [f32],
-    pub output: &'a [f32],
-    pub winners: &'a [f32],
+    pub gates: &'a [Gates<S>],
     pub output_gradient: &'a [f32],
 }
 
@@ -82,14 +82,14 @@ impl<S: Simd, W: Scheme> Backward<'_, S, W> {
         let (kernel, bias) = sums.split_at_mut(9 * layout.inputs * layout.outputs);
         let step = layout.group() * layout.input_length();
         for (group, input) in input.chunks(step).enumerate() {
-            let offset = (first_image + group * layout.group()) * layout.output_length();
+            let image = first_image + group * layout.group();
             layout.frame(input, self.moments, framed);
             if normalised.is_some() {
                 framed_gradient.fill(simd.splat_f32s(0.0));
             }
             for strip in layout.strips(input) {
                 layout.to_points(framed, strip.clone(), points);
-                self.to_products(offset, strip.clone(), products, bias);
+                self.to_products(image, strip.clone(), products, bias);
                 let add = group > 0 || strip.start > 0;
                 self.to_filters(strip.len(), points, products, filters, add);
                 if let Some(transposed) = self.transposed {
@@ -109,39 +109,20 @@ impl<S: Simd, W: Scheme> Backward<'_, S, W> {
     #[inline(always)]
     fn to_products(
         &self,
-        offset: usize,
+        first_image: usize,
         strip: Range<usize>,
         products: &mut [S::f32s],
         bias: &mut [f32],
     ) {
         let (layout, simd) = (&self.layout, self.layout.simd);
-        let (zero, slope) = (simd.splat_f32s(0.0), simd.splat_f32s(self.slope));
-        let (output, output_gradient) = (&self.output[offset..], &self.output_gradient[offset..]);
+        let output_gradient = &self.output_gradient[first_image * layout.output_length()..];
+        let gates = &self.gates[first_image * layout.gates_length()..];
         for vector in 0..layout.output_width {
             let mut bias_sum = load(simd, bias, vector);
             for (place, patch) in strip.clone().enumerate() {
-                let mut pixels = [[zero; 4]; 4];
-                for y in 0..W::OUTPUT_STEP {
-                    for x in 0..W::OUTPUT_STEP {
-                        let channels = layout.in_output(patch, y, x);
-                        let value = load(simd, &output[channels.clone()], vector);
-                        let above = load(simd, &output_gradient[channels.clone()], vector);
-                        let is_positive = simd.greater_than_f32s(value, zero);
-                        let below =
-                            simd.select_f32s(is_positive, above, simd.mul_f32s(above, slope));
-                        bias_sum = simd.add_f32s(bias_sum, below);
-                        if W::POOLS {
-                            let winner = load(simd, &self.winners[offset..][channels], vector);
-                            for corner in 0..4 {
-                                let won = simd.equal_f32s(winner, simd.splat_f32s(corner as f32));
-                                pixels[2 * y + corner / 2][2 * x + corner % 2] =
-                                    simd.select_f32s(won, below, zero);
-                            }
-                        } else {
-                            pixels[y][x] = below;
-                        }
-                    }
-                }
+                let above = layout.read_output(output_gradient, patch, vector);
+                let gates = gates[patch * layout.output_width + vector];
+                let pixels = gates.backward::<W>(simd, &above, self.slope, &mut bias_sum);
                 let (start, steps) = Layout::<S, W>::in_strip(place, vector, layout.output_width);
                 let mut products = Square::new(&mut products[start..], W::POINTS, steps);
                 const { W::OUTPUT.transposed() }.apply(

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::backward::Backward;
 use super::filters::Filters;
 use super::forward::Forward;
+use super::gates::Gates;
 use super::layout::Layout;
 use super::winograd::{Doubling, Halving, Scheme};
 use super::{Moments, floats, with_floats};
@@ -95,28 +96,32 @@ impl Frozen {
     }
 }
 
-struct Fused<S, W> {
+struct Fused<S: Simd, W> {
     simd: S,
     scheme: PhantomData<fn() -> W>,
     slope: f32,
     moments: Moments,
-    filters: Filters,
-    /// What the backward pass needs of the pooling. A frozen block has none.
-    winners: Option<OnceLock<Vec<f32>>>,
+    kept: Kept<S>,
+}
+
+/// What outlasts a forward pass.
+enum Kept<S: Simd> {
+    /// For the backward pass of a block that learns.
+    Gates(OnceLock<Vec<Gates<S>>>),
+    /// For the next batch of a frozen one.
+    Filters(Filters),
 }
 
 impl<S: Simd, W: Scheme> Fused<S, W> {
     fn new(simd: S, block: &Block, moments: Moments, learns: bool) -> Result<Self> {
         let inputs = block.kernel.dim(2)?;
         let transform = |[kernel]: [&[f32]; 1]| Filters::new::<S, W>(simd, kernel, inputs);
-        Ok(Self {
-            simd,
-            scheme: PhantomData,
-            slope: block.slope,
-            moments,
-            filters: with_floats([&block.kernel], transform)?,
-            winners: learns.then(OnceLock::new),
-        })
+        let kept = if learns {
+            Kept::Gates(OnceLock::new())
+        } else {
+            Kept::Filters(with_floats([&block.kernel], transform)?)
+        };
+        Ok(Self { simd, scheme: PhantomData, slope: block.slope, moments, kept })
     }
 
     fn layout(&self, images: &Shape, kernel: &Shape) -> Result<Layout<S, W>> {
@@ -136,7 +141,7 @@ impl<S: Simd, W: Scheme> CustomOp3 for Fused<S, W> {
         &self,
         images: &CpuStorage,
         image_strides: &Strides,
-        _: &CpuStorage,
+        kernel: &CpuStorage,
         kernel_strides: &Strides,
         bias: &CpuStorage,
         bias_strides: &Strides,
@@ -144,17 +149,18 @@ impl<S: Simd, W: Scheme> CustomOp3 for Fused<S, W> {
         let layout = self.layout(image_strides.shape(), kernel_strides.shape())?;
         let side = layout.output_side();
         let shape = Shape::from((image_strides.dim(0)?, side, side, layout.outputs));
-        let forward = Forward {
-            layout,
-            moments: &self.moments,
-            filters: &self.filters,
-            bias: floats(bias, bias_strides)?,
-            slope: self.slope,
+        let (images, kernel) = (floats(images, image_strides)?, floats(kernel, kernel_strides)?);
+        let (bias, inputs) = (floats(bias, bias_strides)?, layout.inputs);
+        let forward = Forward { layout, moments: &self.moments, bias, slope: self.slope };
+        let output = match &self.kept {
+            Kept::Filters(filters) => forward.run(filters, images, false).0,
+            Kept::Gates(kept) => {
+                let filters = Filters::new::<S, W>(self.simd, kernel, inputs);
+                let (output, gates) = forward.run(&filters, images, true);
+                kept.get_or_init(|| gates);
+                output
+            }
         };
-        let (output, winners) = forward.run(floats(images, image_strides)?, self.winners.is_some());
-        if let Some(kept) = &self.winners {
-            kept.get_or_init(|| winners);
-        }
         Ok((CpuStorage::F32(output), shape))
     }
 
@@ -163,15 +169,15 @@ impl<S: Simd, W: Scheme> CustomOp3 for Fused<S, W> {
         images: &Tensor,
         kernel: &Tensor,
         bias: &Tensor,
-        output: &Tensor,
+        _: &Tensor,
         above: &Tensor,
     ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
-        let Some(winners) = self.winners.as_ref().and_then(OnceLock::get) else {
+        let Kept::Gates(gates) = &self.kept else {
             return Err(candle_core::Error::BackwardNotSupported { op: self.name() });
         };
         let layout = self.layout(images.shape(), kernel.shape())?;
-        let tensors = [images, kernel, output, &above.contiguous()?];
-        let gradients = with_floats(tensors, |[input, kernel, output, output_gradient]| {
+        let tensors = [images, kernel, &above.contiguous()?];
+        let gradients = with_floats(tensors, |[input, kernel, output_gradient]| {
             let transposed = images.track_op().then(|| {
                 let kernel = exchange_channels(kernel, layout.inputs, layout.outputs);
                 Filters::new::<S, W>(self.simd, &kernel, layout.outputs)
@@ -182,8 +188,7 @@ impl<S: Simd, W: Scheme> CustomOp3 for Fused<S, W> {
                 transposed: transposed.as_ref(),
                 slope: self.slope,
                 input,
-                output,
-                winners,
+                gates: gates.get().expect("the forward pass has run"),
                 output_gradient,
             };
             let mut gradients = backward.run();

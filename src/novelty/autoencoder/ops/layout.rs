@@ -6,11 +6,14 @@ use std::ops::Range;
 use pulp::Simd;
 
 use super::Moments;
-use super::memory::{Square, load};
+use super::memory::{Square, load, store};
 use super::winograd::Scheme;
 
 /// Patches that are transformed and multiplied together, few enough to stay in cache.
 pub const STRIP: usize = 32;
+
+/// One vector of channels at each pixel of a patch. A pooled patch fills only the top left quarter.
+pub type Pixels<S> = [[<S as Simd>::f32s; 4]; 4];
 
 /// The sizes of one block's work. Images are square, and stored by row, column and channel.
 pub struct Layout<S, W> {
@@ -53,6 +56,11 @@ impl<S: Simd, W: Scheme> Layout<S, W> {
     /// Floats to an output image.
     pub fn output_length(&self) -> usize {
         self.output_side().pow(2) * self.outputs
+    }
+
+    /// Gates to an image: one for each vector of each patch.
+    pub fn gates_length(&self) -> usize {
+        self.output_width << (2 * self.patch_bits)
     }
 
     pub fn output_side(&self) -> usize {
@@ -98,12 +106,43 @@ impl<S: Simd, W: Scheme> Layout<S, W> {
         start..start + self.side * self.input_width
     }
 
-    /// The channels of one of a patch's output pixels.
+    /// Where a vector of a patch starts in output images, and the steps to its next row and column.
     #[inline(always)]
-    pub fn in_output(&self, patch: usize, y: usize, x: usize) -> Range<usize> {
+    fn in_output(&self, patch: usize, vector: usize) -> (usize, [usize; 2]) {
         let ([image, row, column], side) = (self.place(patch), self.output_side());
-        let pixel = (image * side + row * W::OUTPUT_STEP + y) * side + column * W::OUTPUT_STEP + x;
-        pixel * self.outputs..(pixel + 1) * self.outputs
+        let pixel = (image * side + row * W::OUTPUT_STEP) * side + column * W::OUTPUT_STEP;
+        (pixel * self.outputs + vector * S::F32_LANES, [side * self.outputs, self.outputs])
+    }
+
+    /// Lanes past the last channel hold whatever follows it.
+    #[inline(always)]
+    pub fn read_output(&self, output: &[f32], patch: usize, vector: usize) -> Pixels<S> {
+        let (start, [down, across]) = self.in_output(patch, vector);
+        let mut pixels = [[self.simd.splat_f32s(0.0); 4]; 4];
+        unrolled!((y, x) < W::OUTPUT_STEP, {
+            pixels[y][x] = load(self.simd, &output[start + y * down + x * across..], 0);
+        });
+        pixels
+    }
+
+    #[inline(always)]
+    pub fn write_output(
+        &self,
+        output: &mut [f32],
+        patch: usize,
+        vector: usize,
+        pixels: &Pixels<S>,
+    ) {
+        let (start, [down, across]) = self.in_output(patch, vector);
+        let channels = self.outputs - vector * S::F32_LANES;
+        unrolled!((y, x) < W::OUTPUT_STEP, {
+            store(
+                self.simd,
+                &mut output[start + y * down + x * across..][..channels],
+                0,
+                pixels[y][x],
+            );
+        });
     }
 
     /// Where a vector starts among the points of a strip, and the steps between its points.
@@ -126,7 +165,8 @@ impl<S: Simd, W: Scheme> Layout<S, W> {
                 let mean = load(simd, &moments.mean, vector);
                 let scale = load(simd, &moments.scale, vector);
                 for column in 0..self.side {
-                    let value = load(simd, &pixels[column * self.inputs..][..self.inputs], vector);
+                    // Spare lanes read on into the next pixel, and their scale of 0 clears them.
+                    let value = load(simd, &pixels[column * self.inputs..], vector);
                     framed[column * self.input_width + vector] =
                         simd.mul_f32s(simd.sub_f32s(value, mean), scale);
                 }

@@ -8,6 +8,15 @@ use pulp::Simd;
 const CACHE_LINE_BYTES: usize = 64;
 const CACHE_LINE: usize = CACHE_LINE_BYTES / size_of::<f32>();
 
+/// Keeps the tensors of one step in the heap for the next, which candle allocates afresh.
+///
+/// glibc hands free memory back to the system once it exceeds twice the largest block that was ever
+/// freed, counting blocks of up to 32 MiB. Faulting it in again would take a quarter of each step,
+/// so this frees such a block, untouched. Other allocators take no notice.
+pub fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
+}
+
 /// Lends buffers of the given numbers of vectors, with stale contents. Each thread keeps its own,
 /// because fresh memory costs more in page faults than the work done in it.
 pub fn with_scratch<S: Simd, T, const N: usize>(

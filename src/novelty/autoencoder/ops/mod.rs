@@ -3,10 +3,27 @@
 //! Functions that handle vectors are `#[inline(always)]`: only inside [`vectorised`] are they
 //! compiled for the instruction set that was found at run time.
 
+/// Repeats `body` for each index below `count`, written out so that every index is a constant.
+/// A single index reaches up to 6, and a pair covers a square of up to 4 × 4.
+macro_rules! unrolled {
+    ($index:ident < $count:expr, $body:block) => {
+        unrolled!($index, $count, $body, 0 1 2 3 4 5)
+    };
+    (($y:ident, $x:ident) < $side:expr, $body:block) => {
+        unrolled!($y, $side, { unrolled!($x, $side, $body, 0 1 2 3); }, 0 1 2 3)
+    };
+    ($index:ident, $count:expr, $body:block, $($value:literal)*) => {$(
+        let $index: usize = $value;
+        if $index < $count $body
+    )*};
+}
+
+mod adam;
 mod backward;
 mod block;
 mod filters;
 mod forward;
+mod gates;
 mod layout;
 mod memory;
 mod moments;
@@ -18,7 +35,9 @@ mod winograd;
 
 use candle_core::{CpuStorage, Layout, Result, Storage, Tensor, bail};
 
+pub use adam::Adam;
 pub use block::{Block, Frozen, Resample};
+pub use memory::keep_freed_memory;
 pub use moments::Moments;
 pub use squared_error::squared_error;
 

@@ -1,6 +1,7 @@
 //! The custom operations against candle's stock ones in double precision, values and gradients.
 
 use candle_core::{DType, Result, Tensor, Var};
+use candle_nn::{AdamW, Optimizer, ParamsAdamW};
 use pulp::{Scalar, Scalar512b, Simd};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
@@ -92,6 +93,23 @@ fn squared_error_matches_stock_operations() -> Result<()> {
     let random = &mut Pcg64Mcg::seed_from_u64(2);
     let [a, b] = [(); 2].map(|()| normal(&(3, 5001).into(), random).unwrap());
     assert_close(&squared_error(&a, &b)?, &(a - b)?.sqr()?.sum_all()?);
+    Ok(())
+}
+
+#[test]
+fn adam_matches_the_stock_optimiser() -> Result<()> {
+    let random = &mut Pcg64Mcg::seed_from_u64(3);
+    let start = normal(&(3, 7001).into(), random)?;
+    let (found, expected) = (Var::from_tensor(&start)?, Var::from_tensor(&start)?);
+    let settings = ParamsAdamW { lr: 0.1, ..ParamsAdamW::default() };
+    let mut fused = Adam::new(vec![found.clone()], settings.clone())?;
+    let mut stock = AdamW::new(vec![expected.clone()], settings)?;
+    for _ in 0..5 {
+        let weights = normal(start.shape(), random)?;
+        fused.backward_step(&found.mul(&weights)?.sum_all()?)?;
+        stock.backward_step(&expected.mul(&weights)?.sum_all()?)?;
+    }
+    assert_close(&found, &expected);
     Ok(())
 }
 

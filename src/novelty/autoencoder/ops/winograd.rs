@@ -76,17 +76,6 @@ impl Scheme for Doubling {
 /// The longest side of any transform.
 const SIDE: usize = 6;
 
-/// Repeats `body` for each index below `count`, written out so that every index is a constant.
-macro_rules! unrolled {
-    ($index:ident < $count:expr, $body:block) => {
-        unrolled!($index, $count, $body, 0 1 2 3 4 5)
-    };
-    ($index:ident, $count:expr, $body:block, $($value:literal)*) => {$(
-        let $index: usize = $value;
-        if $index < $count $body
-    )*};
-}
-
 /// A small constant matrix. Applying it compiles to one instruction for each entry that is not 0.
 #[derive(Clone, Copy)]
 pub struct Transform {
