@@ -48,7 +48,7 @@ impl Belief {
             .map(|readings| bench.wait(|bench| bench.gain_curves(&ids, readings)))
             .transpose()?;
         if let Some(out) = &self.out {
-            mission.sources.check_output(out, Some(&self.subject.mission))?;
+            mission.check_output(out, Some(&self.subject.mission))?;
             beliefs.write_layers(out, mission)?;
         }
 

@@ -26,7 +26,7 @@ impl Classify {
         let mission = bench.mission();
         let reader = bench.wait(|bench| bench.reader(Viewer::Orbiter))?;
         if let Some(out) = &self.out {
-            mission.sources.check_output(out, Some(&self.subject.mission))?;
+            mission.check_output(out, Some(&self.subject.mission))?;
             bench.wait(Workbench::classified)?.write(out, &mission.grid)?;
         }
 

@@ -55,7 +55,7 @@ impl Compare {
             self.suppose.iter().map(|text| supposition(text, bench.mission())).try_collect()?;
         let scenario = Scenario { source: self.readings, needs_truth: true, supposed };
         for path in [&self.means, &self.tests].into_iter().flatten() {
-            bench.mission().sources.check_output(path, Some(&self.subject.mission))?;
+            bench.mission().check_output(path, Some(&self.subject.mission))?;
         }
 
         let comparison = bench.wait(|bench| bench.comparison(&design, &scenario))?;

@@ -25,7 +25,7 @@ pub struct Export {
 impl Export {
     pub fn run(self) -> Result<Report> {
         let bench = self.subject.open(|_| Ok(()))?;
-        bench.mission().sources.check_output(&self.out, Some(&self.subject.mission))?;
+        bench.mission().check_output(&self.out, Some(&self.subject.mission))?;
         let plan = bench.wait(Workbench::saved_command_plan)?;
         plan.export(self.format, &self.out)?;
         Ok(Report {

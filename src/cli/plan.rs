@@ -79,6 +79,7 @@ impl Plan {
         }
 
         let (traverse, resource) = (&plan.traverse, bench.mission().route.resource);
+        let weight = bench.mission().exploration.weight;
         let waypoints = traverse.waypoints.iter();
         let waypoints = waypoints.map(
             |stop| json!({ "col": stop.pixel.col, "row": stop.pixel.row, "measure": stop.measure }),
@@ -101,6 +102,12 @@ impl Plan {
                 ("Planner", Some(plan.planner.to_string())),
                 ("Expected gain", Some(bits(traverse.gain_bits))),
                 ("No route exceeds", traverse.bound_bits.map(bits)),
+                (
+                    "Novelty",
+                    (weight > 0.0).then(|| {
+                        format!("worth up to {} a measurement, besides the gain", bits(weight))
+                    }),
+                ),
                 ("Measurements", Some(plan.coverage())),
                 ("Length", Some(length(traverse.length_m))),
                 ("Duration", Some(duration(traverse.time_s))),

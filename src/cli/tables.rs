@@ -44,7 +44,7 @@ impl Tables {
         let paths = tables.into_iter().chain([&self.regions]).flatten().collect_vec();
         paths
             .iter()
-            .try_for_each(|path| mission.sources.check_output(path, Some(&self.subject.mission)))?;
+            .try_for_each(|path| mission.check_output(path, Some(&self.subject.mission)))?;
         for (kind, path) in TableKind::ALL.into_iter().zip(tables) {
             if let Some(path) = path {
                 write_atomically(

@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 
+use super::Mission;
 use crate::disk::followed;
 use crate::scene::Image;
 use crate::{Error, Result};
@@ -26,15 +27,28 @@ impl Sources {
             .into_iter()
             .flatten()
     }
+}
 
-    /// Fails if writing to `output` would replace one of these files, a header or label that
-    /// belongs to one, or the mission's own file.
-    pub fn check_output(&self, output: &Path, mission: Option<&Path>) -> Result<()> {
-        let parts =
-            self.paths().filter_map(|path| Image::open(path).ok()).flat_map(|image| image.files());
-        let mut inputs =
-            self.paths().cloned().chain(mission.map(Path::to_owned)).chain(parts).chain(
-                self.library
+impl Mission {
+    /// Fails if writing to `output` would replace a file that the mission refers to, a header or
+    /// label that belongs to one, or its `own` file. Only a model may replace a model.
+    pub fn check_output(&self, output: &Path, own: Option<&Path>) -> Result<()> {
+        let sources = &self.sources;
+        let is_model = output.extension() == Some("safetensors".as_ref());
+        let models = self.exploration.models.values().filter(|_| !is_model);
+        let parts = sources
+            .paths()
+            .filter_map(|path| Image::open(path).ok())
+            .flat_map(|image| image.files());
+        let mut inputs = sources
+            .paths()
+            .chain(models)
+            .cloned()
+            .chain(own.map(Path::to_owned))
+            .chain(parts)
+            .chain(
+                sources
+                    .library
                     .iter()
                     .flat_map(|path| ["hdr", "sli"].map(|ending| path.with_extension(ending))),
             );

@@ -18,6 +18,7 @@ mod sources;
 use std::cell::RefCell;
 
 pub use derived::{Latest, Outcome, Stream, Unready, Yield};
+pub use novelty::TrainingReport;
 pub use planning::Reach;
 pub use pool::{Lane, Pool, Running, Task};
 pub use reading::Viewer;

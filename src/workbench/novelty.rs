@@ -179,7 +179,7 @@ impl Workbench {
             let trained = course.trained.clone();
             (course.failure, course.most_epochs) = (None, most_epochs);
             lock(&trained).end = None;
-            course.task = Some(self.pool.spawn(Lane::Long, "Training", move |progress| {
+            course.task = Some(self.pool.spawn(Lane::Longest, "Training", move |progress| {
                 let paused = lock(&trained).resume(&tiles, present.as_ref());
                 let mut training = match (paused, &present) {
                     (Some(training), _) => training,

@@ -184,12 +184,10 @@ impl Files {
     }
 
     fn write(&mut self, path: PathBuf, write: Write, document: &Document) {
-        let (sources, mission_path) = (
-            document.desk.bench.mission().sources.clone(),
-            document.home.clone().map(|home| home.path),
-        );
+        let (mission, mission_path) =
+            (document.desk.mission(), document.home.clone().map(|home| home.path));
         self.writing.push(self.pool.spawn(Lane::Medium, "Writing", move |progress| {
-            sources.check_output(&path, mission_path.as_deref())?;
+            mission.check_output(&path, mission_path.as_deref())?;
             write(&path, progress).map(|()| Written::Export(path))
         }));
     }

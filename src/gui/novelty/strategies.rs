@@ -111,7 +111,7 @@ impl Strategies {
     fn standings(&self, bench: &Workbench) -> Latest<ById<Standings>> {
         let Some(run) = self.run.clone() else { return Latest { value: None, state: Ok(()) } };
         let Stream { items, state } =
-            bench.stream(Lane::Long, "Comparing strategies", 0, run, |run, emit, progress| {
+            bench.stream(Lane::Longest, "Comparing strategies", 0, run, |run, emit, progress| {
                 let experiment =
                     Experiment::new(&run.tiles, &run.embeddings, run.protocol, progress)?;
                 experiment

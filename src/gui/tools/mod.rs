@@ -153,7 +153,7 @@ impl Tool {
     fn instructions(self) -> &'static str {
         match self {
             Self::Select => {
-                "Click a region to inspect it and plot the spectrum there. Drag to pan, or to move a pin."
+                "Click the map to select and inspect what is there. Drag to pan, or to move a pin."
             }
             Self::Brush => "Drag to paint the selected region.",
             Self::Polygon => "Click the corners, then press Enter or double-click.",

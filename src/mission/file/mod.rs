@@ -46,7 +46,7 @@ impl Mission {
 
     /// Writes the mission atomically, with paths relative to its folder.
     pub fn save(&self, path: &Path) -> Result<()> {
-        self.sources.check_output(path, None)?;
+        self.check_output(path, None)?;
         let file = write::mission(self, folder_of(&followed(path)));
         let text = serde_json::to_string_pretty(&file).map_err(|cause| Error::file(path, cause))?;
         write_atomically(path, (text + "\n").as_bytes())
