@@ -133,6 +133,28 @@ fn any_edits_undo_redo_and_survive_the_file() {
 }
 
 #[test]
+fn a_mission_of_format_1_opens_whole() {
+    let stored =
+        std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/missions/format-1.json");
+    let mission = Mission::open(&stored).unwrap();
+    assert_eq!(mission.hypotheses.unit_names(), ["lake", "dune"]);
+    assert_eq!(
+        mission.regions.map.read(mission.study_area, 1),
+        ndarray::array![[1, 1, 1, 1], [2, 2, 2, 2]]
+    );
+    assert_eq!(*mission.regions.list[&1].prior_over(2), [0.25, 0.75]);
+    assert_eq!(
+        mission.measurements[2],
+        Measurement { pixel: Pixel::new(2, 1), reading: "basalt".into() }
+    );
+    assert_eq!(
+        (mission.route.goal, mission.route.budget),
+        (Goal::At(Pixel::new(3, 1)), Some(50.0))
+    );
+    assert_eq!(mission.plan.unwrap().waypoints.last().unwrap().pixel, Pixel::new(3, 1));
+}
+
+#[test]
 fn a_mission_moves_with_its_files() {
     let root = TempDir::new().unwrap();
     let root = root.path().canonicalize().unwrap();

@@ -74,13 +74,13 @@ impl Race {
         }
         ui.columns_const(|[left, right]| {
             let entropies = rehearsals.iter().map(|rehearsal| (rehearsal, rehearsal.entropies()));
-            curves(left, "Entropy (bits)", entropies.collect());
+            curves(left, "Entropy (bits)", entropies.collect(), true);
             match rehearsals
                 .iter()
                 .map(|rehearsal| Some((rehearsal, correct_percent(desk, rehearsal)?.to_vec())))
                 .collect()
             {
-                Some(percent) => curves(right, "Right unit (%)", percent),
+                Some(percent) => curves(right, "Right unit (%)", percent, false),
                 None => widgets::plot_placeholder(
                     right,
                     "The right unit is unknown without a unit map, or readings from the prior.",
@@ -143,22 +143,25 @@ impl Race {
 }
 
 /// Each has a value before the first step, and one after every step.
-fn curves(ui: &mut Ui, y_label: &str, curves: Vec<(&Rehearsal, Vec<f64>)>) {
+fn curves(ui: &mut Ui, y_label: &str, curves: Vec<(&Rehearsal, Vec<f64>)>, has_legend: bool) {
     // Keeps the axis sensible while all curves are still flat.
     let first = curves.first().and_then(|(_, values)| values.first().copied()).unwrap_or_default();
-    widgets::plot(y_label, "Distance driven (m)", y_label)
-        .include_y(first + 0.05)
-        .include_y(first - 0.05)
-        .show(ui, |plot| {
-            for (rehearsal, values) in curves {
-                let (past, whole) = rehearsal.curve(&values);
-                plot.line(widgets::unseen(whole));
-                plot.line(
-                    Line::new(rehearsal.planner.name(), past)
-                        .color(theme::planner_colour(rehearsal.planner)),
-                );
-            }
-        });
+    let plot = widgets::plot(y_label, "Distance driven (m)", y_label);
+    let plot = if has_legend && ui.available_height() > curves.len() as f32 * theme::ROW_HEIGHT {
+        plot.legend(widgets::legend().position(egui_plot::Corner::LeftBottom))
+    } else {
+        plot
+    };
+    plot.include_y(first + 0.05).include_y(first - 0.05).show(ui, |plot| {
+        for (rehearsal, values) in curves {
+            let (past, whole) = rehearsal.curve(&values);
+            plot.line(widgets::unseen(whole));
+            plot.line(
+                Line::new(rehearsal.planner.name(), past)
+                    .color(theme::planner_colour(rehearsal.planner)),
+            );
+        }
+    });
 }
 
 fn correct_percent(desk: &Desk, rehearsal: &Rehearsal) -> Option<Shared<Vec<f64>>> {

@@ -45,8 +45,20 @@ const SCROLL_TO_DOUBLE: f32 = 160.0;
 const STEPS_A_SNAPSHOT: usize = 10;
 
 impl Snapshot {
-    /// The newest of a kind of model.
+    /// The newest of a kind of model. Every epoch of training begins another map, so the last one
+    /// stays until the next can be shown.
     pub fn of(bench: &Workbench, kind: Kind) -> Outcome<ById<Self>> {
+        bench.memo_of(
+            kind as usize,
+            Self::newest(bench, kind),
+            |newest, last: Option<Outcome<ById<Self>>>| match (newest, last) {
+                (Err(Unready::Working), Some(Ok(last))) => Ok(last),
+                _ => newest.clone(),
+            },
+        )
+    }
+
+    fn newest(bench: &Workbench, kind: Kind) -> Outcome<ById<Self>> {
         let Stream { items, state } = bench.stream(
             Lane::Long,
             "Mapping the latent space",
