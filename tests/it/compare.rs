@@ -1,5 +1,6 @@
 //! Comparing planners, on the command line and in the window.
 
+use egui_kittest::kittest::Queryable;
 use itertools::Itertools;
 use outcrop::analysis::Scenario;
 use outcrop::gui::Opening;
@@ -89,11 +90,18 @@ fn planners_race_and_the_experiment_fills_its_tables() {
     let shell = Shell::new(&shared!(""));
     shell.json(NEW_WORLD);
     let mut window = Window::new(Some(Opening::File(shell.path("world.json"))));
-    window.click(&["Compare", "random", "max-n", "branch-and-bound", "pspiel"]);
-    assert_eq!(
-        egui_kittest::kittest::Queryable::query_all_by_label(&window.harness, "Map").count(),
-        3
-    );
+    window.click(&["Compare"]);
+    // The plots' legend has these names too, but the inspector is further right.
+    let rows = ["random", "max-n", "branch-and-bound", "pspiel"].map(|planner| {
+        window
+            .harness
+            .query_all_by_label(planner)
+            .map(|row| row.rect().center())
+            .max_by(|a, b| a.x.total_cmp(&b.x))
+            .unwrap()
+    });
+    rows.into_iter().for_each(|row| window.drag(&[row]));
+    assert_eq!(window.harness.query_all_by_label("Map").count(), 3);
     let ends = [Planner::Direct, Planner::Greedy, Planner::Search].map(|planner| {
         window
             .bench()
