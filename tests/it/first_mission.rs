@@ -1,6 +1,7 @@
 //! From a bare scene to an exported traverse, in the window, on real Cuprite.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use egui::{Key, Modifiers};
 use outcrop::analysis::Scenario;
@@ -24,6 +25,28 @@ fn a_scientist_paints_learns_plans_plays_saves_and_exports() {
     paint_priors_and_see_heatmaps(&mut window);
     plan_and_play(&mut window);
     save_reopen_and_export(&mut window);
+}
+
+#[test]
+fn a_dropped_scene_opens() {
+    #[derive(Debug)]
+    struct Dropped(PathBuf);
+
+    impl egui::DroppedFile for Dropped {
+        fn path(&self) -> &Path {
+            &self.0
+        }
+
+        fn bytes(&self) -> Result<Vec<u8>, String> {
+            Err("the window opens files by their paths".to_owned())
+        }
+    }
+
+    let scene = Dropped(shared!("data/jasper-ridge/scene.img"));
+    let mut window = Window::new(None);
+    window.harness.input_mut().dropped_files.push(Arc::new(scene));
+    window.settle();
+    assert_eq!(window.bench().required_image().unwrap().bands().len(), 198);
 }
 
 #[test]
