@@ -3,7 +3,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::{EitherOrBoth, Itertools};
-use ndarray::{Array2, ArrayView2, s};
+use ndarray::{Array2, ArrayView2};
 
 use super::Shape;
 use super::tile::{SIDE, Tile};
@@ -65,9 +65,9 @@ impl Labels {
         let mut values = Array2::zeros(window.shape_at(step));
         let sample = |col: u32| (col - window.col).div_ceil(step) as usize;
         for (mut line, row) in values.outer_iter_mut().zip(window.rows().step_by(step as usize)) {
-            for (cols, label) in self.pieces(row, window.cols()) {
-                line.slice_mut(s![sample(cols.start)..sample(cols.end)]).fill(label);
-            }
+            let line = line.as_slice_mut().expect("in standard layout");
+            self.pieces(row, window.cols())
+                .for_each(|(cols, label)| line[sample(cols.start)..sample(cols.end)].fill(label));
         }
         values
     }
@@ -86,11 +86,24 @@ impl Labels {
 
     /// The number of pixels of each label that occurs in `window`.
     pub fn counts(&self, window: PixelRect) -> BTreeMap<Label, u64> {
-        let mut counts = BTreeMap::new();
-        for (span, label) in self.spans(window) {
-            *counts.entry(label).or_default() += span.cols.len() as u64;
+        let mut counts = Vec::new();
+        let mut add = |(length, label): (u32, Label)| {
+            counts.resize(counts.len().max(usize::from(label) + 1), 0);
+            counts[usize::from(label)] += u64::from(length);
+        };
+        let first = tile_origin(Pixel::new(0, window.row));
+        for (&Pixel { col, row }, tile) in self.tiles.range(first..Pixel::new(0, window.rows().end))
+        {
+            let whole = PixelRect { col, row, width: SIDE, height: SIDE };
+            let Some(part) = whole.intersection(window) else { continue };
+            if whole.intersection(self.bounds) == Some(part) {
+                tile.lengths().for_each(&mut add);
+            } else {
+                let pieces = part.rows().flat_map(|row| self.pieces(row, part.cols()));
+                pieces.for_each(|(cols, label)| add((cols.len() as u32, label)));
+            }
         }
-        counts
+        (0..=Label::MAX).zip(counts).skip(1).filter(|(_, count)| *count > 0).collect()
     }
 
     /// The number of pixels of each pair of one of these labels and one of `other`'s.
@@ -118,14 +131,23 @@ impl Labels {
 
     /// Overwrites the block whose top left pixel is `origin`.
     pub fn write(&mut self, origin: Pixel, values: ArrayView2<'_, Label>) {
-        let spans = values.outer_iter().zip(origin.row..).flat_map(|(line, row)| {
-            let runs = line.into_iter().dedup_with_count();
-            runs.scan(origin.col, move |col, (length, &label)| {
-                let start = std::mem::replace(col, *col + length as u32);
-                Some((Span { row, cols: start..*col }, label))
-            })
-        });
-        self.paint(spans, |new, _| new);
+        let (height, width) = (values.nrows() as u32, values.ncols() as u32);
+        let block = PixelRect { col: origin.col, row: origin.row, width, height };
+        let Some(block) = block.intersection(self.bounds) else { return };
+        let values = values.as_standard_layout();
+        let values = values.as_slice().expect("in standard layout");
+        for (rows, cols) in
+            split_at_tiles(block.rows()).cartesian_product(split_at_tiles(block.cols()))
+        {
+            let lines = rows.clone().map(|row| {
+                let first = (row - origin.row) as usize * width as usize
+                    + (cols.start - origin.col) as usize;
+                (index_in_tile(Pixel::new(cols.start, row)), &values[first..first + cols.len()])
+            });
+            self.update(tile_origin(Pixel::new(cols.start, rows.start)), |tile| {
+                tile.overwritten(lines)
+            });
+        }
     }
 
     /// Sets the pixels of each span to `change(the span's label, the pixel's old label)`.
@@ -209,7 +231,7 @@ fn index_in_tile(pixel: Pixel) -> u32 {
     pixel.row % SIDE * SIDE + pixel.col % SIDE
 }
 
-fn split_at_tiles(cols: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+fn split_at_tiles(cols: Range<u32>) -> impl Iterator<Item = Range<u32>> + Clone {
     (cols.start / SIDE..cols.end.div_ceil(SIDE))
         .map(move |tile| cols.start.max(tile * SIDE)..cols.end.min((tile + 1) * SIDE))
         .filter(|piece| !piece.is_empty())
@@ -217,6 +239,7 @@ fn split_at_tiles(cols: Range<u32>) -> impl Iterator<Item = Range<u32>> {
 
 #[cfg(test)]
 mod tests {
+    use ndarray::s;
     use rand::{RngExt, SeedableRng};
     use rand_pcg::Pcg64Mcg;
 
@@ -248,6 +271,14 @@ mod tests {
                 labels.get(Pixel::new(rect.col, rect.row)),
                 dense[[rect.row as usize, rect.col as usize]]
             );
+
+            let inside = dense.slice(view(window, 1));
+            let counts = inside.iter().filter(|label| **label != 0).counts();
+            let counts = counts.into_iter().map(|(label, count)| (*label, count as u64));
+            assert_eq!(labels.counts(window), counts.collect());
+            let mut written = before.clone();
+            written.write(Pixel::new(rect.col, rect.row), dense.slice(view(rect, 1)));
+            assert_eq!(written, labels);
 
             let mut patched = dense_before;
             for changed in labels.changes_since(&before) {

@@ -53,6 +53,33 @@ impl Tile {
         painted
     }
 
+    /// A copy in which the labels from each index on are those given. The lines must ascend.
+    pub fn overwritten<'a>(&self, lines: impl Iterator<Item = (u32, &'a [Label])>) -> Self {
+        let mut written = Self(Vec::new());
+        let mut done = 0;
+        for (start, line) in lines {
+            written.extend(self.runs(done..start));
+            // Without a branch, since runs in a classified map end where nobody can predict.
+            let (mut runs, mut count) = ([Run { last: 0, label: 0 }; SIDE as usize], 0);
+            for (pair, index) in line.windows(2).zip(start..) {
+                runs[count] = Run { last: index as u16, label: pair[0] };
+                count += usize::from(pair[0] != pair[1]);
+            }
+            done = start + line.len() as u32;
+            runs[count] = Run { last: (done - 1) as u16, label: line[line.len() - 1] };
+            written.0.pop_if(|run| run.label == runs[0].label);
+            written.0.extend_from_slice(&runs[..=count]);
+        }
+        written.extend(self.runs(done..PIXELS));
+        written.0.shrink_to_fit();
+        written
+    }
+
+    /// Every run's length and label.
+    pub fn lengths(&self) -> impl Iterator<Item = (u32, Label)> {
+        self.runs(0..PIXELS).map(|(run, label)| (run.len() as u32, label))
+    }
+
     /// A copy with every label replaced.
     pub fn relabelled(&self, new: impl Fn(Label) -> Label) -> Self {
         self.painted(&[(0..PIXELS, 0)], |_, old| new(old))

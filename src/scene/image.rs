@@ -3,10 +3,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use ndarray::Array3;
+use ndarray::{Array2, Array3};
 
-use super::format::{self, Raster};
-use super::{Band, fill};
+use super::Band;
+use super::fill::{self, Decoder};
+use super::format::{self, Fault, Lines, Raster, Source};
 use crate::geo::{Grid, Pixel, PixelRect, Registration};
 use crate::{Error, Result};
 
@@ -74,36 +75,74 @@ impl Image {
     /// The array is indexed by row, column and place in `bands`, in standard layout. A strided read
     /// of millions of pixels comes from the file's overviews, if it has any.
     pub fn read(&self, window: PixelRect, step: u32, bands: &[usize]) -> Result<Array3<f32>> {
-        let mut values = self.read_stored(window, step, bands)?;
-        if !values.is_empty() {
-            let spectral = self.bands().len() >= fill::SPECTRAL_BANDS;
-            let values = values.as_mut_slice();
-            if spectral && values.chunks(bands.len()).any(fill::is_blank) {
-                self.mark_blanks(values, window, step, bands.len())?;
-            }
-            let encodings = bands.iter().map(|&band| self.raster.encodings[band]).collect_vec();
-            fill::decode(values, &encodings, spectral);
-        }
+        assert!(step > 0, "a step of 0 reads nothing");
         let (rows, cols) = window.shape_at(step);
+        let read =
+            |bands: &[usize], out: &mut [f32]| self.raster.source.read(window, step, bands, out);
+        let values = if self.has_any(window, bands)? {
+            self.decoded(rows * cols, bands, read)?
+        } else {
+            vec![]
+        };
         Ok(Array3::from_shape_vec((rows, cols, bands.len()), values).expect("sized to the window"))
     }
 
-    /// A few dark bands prove nothing, so a pixel is blank only if the witnesses agree.
-    fn mark_blanks(
+    /// Scattered pixels, which must be in raster order, a row each: scaled, with NaN for fill.
+    pub fn pick(&self, pixels: &[Pixel], bands: &[usize]) -> Result<Array2<f32>> {
+        assert!(pixels.is_sorted(), "pixels are picked in raster order");
+        if let Some(pixel) = pixels.iter().find(|pixel| !self.grid().bounds().contains(**pixel)) {
+            return Err(self.outside(format_args!("pixel {pixel}")));
+        }
+        let read = |bands: &[usize], out: &mut [f32]| self.raster.source.pick(pixels, bands, out);
+        let has_any = self.has_any(self.grid().bounds(), bands)? && !pixels.is_empty();
+        let values = if has_any { self.decoded(pixels.len(), bands, read)? } else { vec![] };
+        Ok(Array2::from_shape_vec((pixels.len(), bands.len()), values).expect("a row a pixel"))
+    }
+
+    /// The values of the pixels whose stored numbers `read` gives for any bands.
+    fn decoded(
         &self,
-        values: &mut [f32],
-        at: PixelRect,
-        step: u32,
-        bands: usize,
-    ) -> Result<()> {
-        let witnesses = self.witness_bands();
-        let evidence = self.read_stored(at, step, &witnesses)?;
-        for (pixel, evidence) in values.chunks_mut(bands).zip(evidence.chunks(witnesses.len())) {
-            if pixel[0] == evidence[0] && fill::is_blank(evidence) && fill::is_blank(pixel) {
-                pixel.fill(f32::NAN);
+        pixels: usize,
+        bands: &[usize],
+        read: impl Fn(&[usize], &mut [f32]) -> Result<(), Fault>,
+    ) -> Result<Vec<f32>> {
+        let stored = |bands: &[usize]| {
+            let mut values = vec![0.0; pixels * bands.len()];
+            read(bands, &mut values).map(|()| values).map_err(|why| self.error(why))
+        };
+        let mut values = stored(bands)?;
+        // A few dark bands prove nothing, so a pixel is blank only if the witnesses agree.
+        if self.holds_spectra() && values.chunks(bands.len()).any(fill::is_blank) {
+            let witnesses = self.witness_bands();
+            let evidence = stored(&witnesses)?;
+            for (pixel, evidence) in
+                values.chunks_mut(bands.len()).zip(evidence.chunks(witnesses.len()))
+            {
+                if pixel[0] == evidence[0] && fill::is_blank(evidence) && fill::is_blank(pixel) {
+                    pixel.fill(f32::NAN);
+                }
             }
         }
-        Ok(())
+        self.decoder(bands).1.pixels(&mut values);
+        Ok(values)
+    }
+
+    /// What decodes `bands`, and what a batch must hold for it: those, and then other witnesses.
+    pub(super) fn decoder(&self, bands: &[usize]) -> (Vec<usize>, Decoder) {
+        let mut fetched = bands.to_vec();
+        let place = |witness: usize| {
+            fetched.iter().position(|&band| band == witness).unwrap_or_else(|| {
+                fetched.push(witness);
+                fetched.len() - 1
+            })
+        };
+        let witnesses = if self.holds_spectra() { self.witness_bands() } else { Vec::new() };
+        let witnesses = witnesses.into_iter().map(place).collect();
+        (fetched, Decoder::new(bands.iter().map(|&band| self.raster.encodings[band]), witnesses))
+    }
+
+    fn holds_spectra(&self) -> bool {
+        self.bands().len() >= fill::SPECTRAL_BANDS
     }
 
     /// A few good bands across the spectrum, which tell whether a pixel holds data.
@@ -113,22 +152,17 @@ impl Image {
         [1, 3, 5, 7].map(|eighths| good[good.len() * eighths / 8]).into_iter().dedup().collect()
     }
 
-    fn read_stored(&self, window: PixelRect, step: u32, bands: &[usize]) -> Result<Vec<f32>> {
-        assert!(step > 0, "a step of 0 reads nothing");
+    /// Whether there is anything to read. Fails if any of it is not in the image.
+    pub(super) fn has_any(&self, window: PixelRect, bands: &[usize]) -> Result<bool> {
         if let Some(band) = bands.iter().find(|band| **band >= self.bands().len()) {
             return Err(self.error(format_args!("has no band {}", band + 1)));
         }
-        let (rows, cols) = window.shape_at(step);
-        if rows * cols * bands.len() == 0 {
-            return Ok(Vec::new());
-        }
-        if window.intersection(self.grid().bounds()) != Some(window) {
+        let has_any = window.area() > 0 && !bands.is_empty();
+        if has_any && window.intersection(self.grid().bounds()) != Some(window) {
             let PixelRect { col, row, width, height } = window;
             return Err(self.outside(format_args!("the {width} × {height} area at {col},{row}")));
         }
-        let mut values = vec![0.0; rows * cols * bands.len()];
-        self.raster.source.read(window, step, bands, &mut values).map_err(|why| self.error(why))?;
-        Ok(values)
+        Ok(has_any)
     }
 
     /// Lines up with the scene an image that is to serve as `role`, which takes one band.
@@ -155,6 +189,44 @@ impl Image {
 
     pub(super) fn raster(&self) -> &Raster {
         &self.raster
+    }
+
+    /// A raster to make another view from, which reads the same stored numbers just as fast.
+    pub(super) fn raster_to_restate(&self) -> Raster {
+        Raster {
+            files: self.files(),
+            grid: self.grid().clone(),
+            bands: self.bands().to_vec(),
+            encodings: self.raster.encodings.clone(),
+            unit: self.raster.unit.clone(),
+            class_names: self.raster.class_names.clone(),
+            class_colours: self.raster.class_colours.clone(),
+            source: Box::new(self.raster.clone()),
+        }
+    }
+}
+
+impl Source for Arc<Raster> {
+    fn read(
+        &self,
+        window: PixelRect,
+        step: u32,
+        bands: &[usize],
+        out: &mut [f32],
+    ) -> Result<(), Fault> {
+        self.source.read(window, step, bands, out)
+    }
+
+    fn pick(&self, pixels: &[Pixel], bands: &[usize], out: &mut [f32]) -> Result<(), Fault> {
+        self.source.pick(pixels, bands, out)
+    }
+
+    fn lines(&self, window: PixelRect, bands: &[usize], lines: &mut Lines) -> Result<(), Fault> {
+        self.source.lines(window, bands, lines)
+    }
+
+    fn strip_rows(&self, width: u32, bands: usize) -> usize {
+        self.source.strip_rows(width, bands)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use itertools::{Itertools, iproduct};
+use itertools::{Itertools, iproduct, izip};
+use ndarray::{Array, Dimension};
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
@@ -10,7 +11,7 @@ use rand_pcg::Pcg64Mcg;
 use super::fill::Encoding;
 use super::format::{Fault, Raster, Source};
 use super::{Band, Image};
-use crate::geo::PixelRect;
+use crate::geo::{Pixel, PixelRect};
 use crate::{Error, Result};
 
 /// How a spectrometer falls short of the one that made the scene. By default it does not.
@@ -106,36 +107,26 @@ impl Image {
                 "the scene has no good band with a wavelength in the instrument's range",
             ));
         }
-        Ok(self.relayed(bands, instrument.noise as f32))
+        let (bands, responses): (Vec<_>, _) = bands.into_iter().unzip();
+        let noise = instrument.noise as f32;
+        Ok(self.with_raster(Raster {
+            encodings: vec![Encoding { gain: 1.0, offset: 0.0, fill: None }; bands.len()],
+            bands,
+            source: Box::new(Relay { image: self.clone(), responses, noise }),
+            ..self.raster_to_restate()
+        }))
     }
 
     /// The image with these bands flagged as bad if they were good, and as good if they were bad.
     pub fn with_bands_switched(&self, switched: &BTreeSet<usize>) -> Self {
-        let band = |(index, band): (usize, &Band)| {
-            (
-                Band { flagged_bad: band.flagged_bad != switched.contains(&index), ..band.clone() },
-                vec![(index, 1.0)],
-            )
-        };
         if switched.is_empty() {
-            self.clone()
-        } else {
-            self.relayed(self.bands().iter().enumerate().map(band).collect(), 0.0)
+            return self.clone();
         }
-    }
-
-    fn relayed(&self, bands: Vec<(Band, Response)>, noise: f32) -> Self {
-        let (bands, responses): (Vec<_>, _) = bands.into_iter().unzip();
-        self.with_raster(Raster {
-            files: self.files(),
-            grid: self.grid().clone(),
-            encodings: vec![Encoding { gain: 1.0, offset: 0.0, fill: None }; bands.len()],
-            bands,
-            unit: self.raster().unit.clone(),
-            class_names: Vec::new(),
-            class_colours: Vec::new(),
-            source: Box::new(Relay { image: self.clone(), responses, noise }),
-        })
+        let mut raster = self.raster_to_restate();
+        for (index, band) in raster.bands.iter_mut().enumerate() {
+            band.flagged_bad ^= switched.contains(&index);
+        }
+        self.with_raster(raster)
     }
 }
 
@@ -147,34 +138,45 @@ impl Source for Relay {
         bands: &[usize],
         out: &mut [f32],
     ) -> Result<(), Fault> {
-        let responses = bands.iter().map(|&band| &self.responses[band]).collect_vec();
-        let needed = responses
-            .iter()
-            .copied()
-            .flatten()
-            .map(|&(band, _)| band)
-            .sorted()
-            .dedup()
-            .collect_vec();
+        let pixels =
+            iproduct!(window.rows().step_by(step as usize), window.cols().step_by(step as usize));
+        let pixels = pixels.map(|(row, col)| Pixel::new(col, row));
+        self.respond(pixels, bands, |needed| self.image.read(window, step, needed), out)
+    }
+
+    fn pick(&self, pixels: &[Pixel], bands: &[usize], out: &mut [f32]) -> Result<(), Fault> {
+        self.respond(pixels.iter().copied(), bands, |needed| self.image.pick(pixels, needed), out)
+    }
+}
+
+impl Relay {
+    /// Makes `bands` of the pixels for which `read` gives any of the other image's bands.
+    fn respond<D: Dimension>(
+        &self,
+        pixels: impl Iterator<Item = Pixel>,
+        bands: &[usize],
+        read: impl FnOnce(&[usize]) -> Result<Array<f32, D>>,
+        out: &mut [f32],
+    ) -> Result<(), Fault> {
+        let responses = bands.iter().map(|&band| &self.responses[band]);
+        let needed = responses.clone().flatten().map(|&(band, _)| band).sorted().dedup();
+        let needed = needed.collect_vec();
         let place = |&(band, weight): &(usize, f32)| {
             (needed.partition_point(|&other| other < band), weight)
         };
         let responses =
-            responses.iter().map(|response| response.iter().map(place).collect_vec()).collect_vec();
+            responses.map(|response| response.iter().map(place).collect_vec()).collect_vec();
 
-        let values = self.image.read(window, step, &needed)?;
-        let pixels =
-            iproduct!(window.rows().step_by(step as usize), window.cols().step_by(step as usize));
-        for ((out, values), (row, col)) in
-            out.chunks_mut(bands.len()).zip(values.rows()).zip(pixels)
+        let values = read(&needed)?;
+        let spectra = values.as_slice().expect("in standard layout").chunks(needed.len());
+        for (out, values, Pixel { row, col }) in izip!(out.chunks_mut(bands.len()), spectra, pixels)
         {
-            for ((out, response), &band) in out.iter_mut().zip(&responses).zip(bands) {
+            for (out, response, &band) in izip!(out, &responses, bands) {
                 *out = response.iter().map(|&(index, weight)| weight * values[index]).sum();
                 if self.noise > 0.0 {
                     let seed = u64::from(row) << 40 ^ u64::from(col) << 16 ^ band as u64;
-                    *out *= 1.0
-                        + self.noise
-                            * Pcg64Mcg::seed_from_u64(seed).sample::<f32, _>(StandardNormal);
+                    let error: f32 = Pcg64Mcg::seed_from_u64(seed).sample(StandardNormal);
+                    *out *= 1.0 + self.noise * error;
                 }
             }
         }

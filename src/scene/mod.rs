@@ -1,6 +1,7 @@
 //! Images, class maps and terrain, in and out of the files that they come in.
 
 mod band;
+mod batches;
 mod blocks;
 mod class_map;
 mod fill;
@@ -14,6 +15,7 @@ pub mod vectors;
 mod write;
 
 pub use band::Band;
+pub(crate) use batches::{LANES, Lanes, vectorised};
 pub use class_map::{Class, ClassMap};
 pub use format::EnviHeader;
 pub use image::Image;

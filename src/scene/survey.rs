@@ -1,9 +1,10 @@
 //! Passes over an image that find where it holds data.
 
-use itertools::Itertools;
-use ndarray::{Array2, ArrayView1, Axis};
+use itertools::{Itertools, izip};
+use ndarray::{Array2, Array3};
+use rayon::prelude::*;
 
-use super::{Image, strips};
+use super::{Image, LANES, Lanes};
 use crate::Result;
 use crate::geo::{Pixel, PixelRect};
 use crate::raster::{Label, Labels};
@@ -12,16 +13,14 @@ use crate::work::Progress;
 impl Image {
     /// Labels with 1 the pixels of `window` that hold no data, on the image's whole grid.
     pub fn no_data(&self, window: PixelRect, progress: &Progress) -> Result<Labels> {
-        let witnesses = self.witness_bands();
-        let mut labels = Labels::new(self.grid().width, self.grid().height);
-        progress.begin(window.height as usize);
-        for strip in strips(window, witnesses.len()) {
-            let values = self.read(strip, 1, &witnesses)?;
-            let missing = values.map_axis(Axis(2), |pixel| Label::from(!holds_data(&pixel)));
-            labels.write(Pixel::new(strip.col, strip.row), missing.view());
-            progress.advance(strip.height as usize)?;
-        }
-        Ok(labels)
+        let lacks_data = |witnesses: &mut [Lanes]| {
+            let mut missing = [1; LANES];
+            for band in witnesses {
+                izip!(&mut missing, band.0).for_each(|(all, v)| *all &= Label::from(v.is_nan()));
+            }
+            missing
+        };
+        self.label(window, &self.witness_bands(), || lacks_data, progress)
     }
 
     /// An even spread of about `about` pixels of `window` that hold data, a row each.
@@ -40,45 +39,48 @@ impl Image {
         let about = about.max(1);
         let step_for = |pixels: f64| ((window.area() as f64 / pixels).sqrt() as u32).max(1);
         let mut step = step_for(about as f64);
-        let mut pixels = self.lattice(window, step, bands, progress)?;
-        while 2 * pixels.nrows() < about && step > step_for(MOST_PIXELS_TRIED) {
+        let mut strips = self.lattice(window, step, bands, progress)?;
+        while 2 * with_data(&strips).count() < about && step > step_for(MOST_PIXELS_TRIED) {
             step /= 2;
-            pixels = self.lattice(window, step, bands, progress)?;
+            strips = self.lattice(window, step, bands, progress)?;
         }
 
-        let gaps = |band: ArrayView1<'_, f32>| band.iter().filter(|value| value.is_nan()).count();
-        let live = pixels.columns().into_iter().positions(|band| 2 * gaps(band) <= band.len());
-        let live = live.collect_vec();
-        let whole = pixels.outer_iter().positions(|pixel| live.iter().all(|&b| !pixel[b].is_nan()));
-        let whole = whole.collect_vec();
+        let pixels = with_data(&strips).collect_vec();
+        let mut gaps = vec![0_u32; bands.len()];
+        for pixel in &pixels {
+            izip!(&mut gaps, *pixel).for_each(|(gaps, value)| *gaps += u32::from(value.is_nan()));
+        }
+        let live = gaps.iter().map(|&gaps| 2 * gaps as usize <= pixels.len()).collect_vec();
+        let has_gap = |pixel: &[f32]| {
+            izip!(&live, pixel).fold(false, |any, (live, value)| any | (live & value.is_nan()))
+        };
+        let whole = pixels.into_iter().filter(|pixel| !has_gap(pixel)).collect_vec();
         if whole.is_empty() {
             return Err(self.error("holds no data in this area, only fill"));
         }
         let count = about.min(whole.len());
         let kept = (0..count).map(|index| whole[index * whole.len() / count]).collect_vec();
-        Ok(pixels.select(Axis(0), &kept))
+        Ok(Array2::from_shape_vec((count, bands.len()), kept.concat()).expect("a row a pixel"))
     }
 
-    /// Every `step`th pixel of every `step`th row, if it holds data.
+    /// Every `step`th pixel of every `step`th row, in strips.
     fn lattice(
         &self,
         window: PixelRect,
         step: u32,
         bands: &[usize],
         progress: &Progress,
-    ) -> Result<Array2<f32>> {
+    ) -> Result<Vec<Array3<f32>>> {
         const ROWS_A_READ: u32 = 16;
-        let mut pixels = Array2::zeros((0, bands.len()));
         progress.begin(window.height as usize);
-        for row in window.rows().step_by((ROWS_A_READ * step) as usize) {
+        let strips = window.rows().into_par_iter().step_by((ROWS_A_READ * step) as usize);
+        let strips = strips.map(|row| {
             let rows = row..window.rows().end.min(row + ROWS_A_READ * step);
-            let strip = PixelRect::spanning(window.cols(), rows);
-            for pixel in self.read(strip, step, bands)?.rows().into_iter().filter(holds_data) {
-                pixels.push_row(pixel).expect("a value for each band");
-            }
-            progress.advance(strip.height as usize)?;
-        }
-        Ok(pixels)
+            let pixels =
+                self.read(PixelRect::spanning(window.cols(), rows.clone()), step, bands)?;
+            progress.advance(rows.len()).map(|()| pixels)
+        });
+        strips.collect()
     }
 
     /// Looks along evenly spread rows until it meets data, which is mostly in the first.
@@ -100,6 +102,8 @@ impl Image {
     }
 }
 
-fn holds_data(pixel: &ArrayView1<'_, f32>) -> bool {
-    pixel.iter().any(|value| !value.is_nan())
+fn with_data(strips: &[Array3<f32>]) -> impl Iterator<Item = &[f32]> {
+    let pixels = strips.iter().flat_map(|strip| strip.rows());
+    let pixels = pixels.map(|pixel| pixel.to_slice().expect("in standard layout"));
+    pixels.filter(|pixel| pixel.iter().any(|value| !value.is_nan()))
 }

@@ -1,17 +1,17 @@
 use std::sync::Arc;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, Par};
-use itertools::{Itertools, izip};
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis};
-use rayon::prelude::*;
+use faer::Mat;
+use itertools::izip;
+use ndarray::{Array1, ArrayView2, Axis};
+use pulp::{Arch, Simd, WithSimd};
 
+use super::Pca;
 use super::gaussian::Gaussian;
-use super::pca::{BATCH, Pca, Projector};
+use super::projection::{Projection, pairs_mut};
 use crate::Result;
-use crate::geo::{Pixel, PixelRect};
+use crate::geo::PixelRect;
 use crate::raster::{Label, Labels};
-use crate::scene::Image;
+use crate::scene::{Image, LANES, Lanes};
 use crate::work::Progress;
 
 /// Tells which mineral a spectrum most probably shows. [`Classifier::train`] makes one.
@@ -26,18 +26,12 @@ pub struct Classifier {
 #[derive(Clone, Debug, PartialEq)]
 struct Candidate {
     mineral: usize,
-    /// Takes a row of component scores to axes in which the mineral's covariance is the identity.
-    whitening: Mat<f32>,
-    whitened_mean: Vec<f32>,
+    /// Takes component scores from the mineral's mean to axes in which its covariance is the
+    /// identity. Each axis uses one more component than the one before.
+    whitening: Projection,
     /// -2 log(prior × density) at the mean, less a constant.
     least_loss: f32,
 }
-
-/// Rows that are classified side by side, and then packed into the map.
-const ROWS_AT_ONCE: usize = 256;
-
-/// Values that a thread reads at a time: few enough to be still in its cache when they are used.
-const STRIP_VALUES: usize = 1 << 18;
 
 impl Classifier {
     /// Takes a Gaussian, if it has one, and the weight of its prior for each of `minerals`.
@@ -46,13 +40,11 @@ impl Classifier {
         minerals: &[Label],
         classes: impl Iterator<Item = (Option<Gaussian>, f64)>,
     ) -> Self {
-        let size = pca.dimensions();
         let candidates = classes.enumerate().filter_map(|(mineral, (gaussian, prior))| {
             let Gaussian { mean, whitening, log_determinant } = gaussian?;
             Some(Candidate {
                 mineral,
-                whitening: Mat::from_fn(size, size, |score, axis| whitening[[axis, score]] as f32),
-                whitened_mean: whitening.dot(&mean).iter().map(|&value| value as f32).collect(),
+                whitening: triangular(&mean, whitening.view()),
                 least_loss: (log_determinant - 2.0 * prior.ln()) as f32,
             })
         });
@@ -74,82 +66,97 @@ impl Classifier {
     pub fn classify(&self, spectrum: &[f32]) -> Option<usize> {
         let used = self.pca.bands().iter().map(|&band| spectrum.get(band).copied());
         let row = used.collect::<Option<Array1<f32>>>()?.insert_axis(Axis(0));
-        Scorer::new(self).readings(row.view())[0]
+        self.readings(self.pca.scores(row.view()).view())[0]
     }
 
     /// The class number of every pixel of `area`, and 0 for fill. It streams through the file.
     pub fn map(&self, image: &Image, area: PixelRect, progress: &Progress) -> Result<Labels> {
-        let width = area.width as usize;
-        let strip_rows = (STRIP_VALUES / (width * self.pca.bands().len()).max(1)).clamp(1, 16);
-        let mut labels = Labels::new(image.grid().width, image.grid().height);
-        progress.begin(area.height as usize);
-        for top in area.rows().step_by(ROWS_AT_ONCE) {
-            let mut block = Array2::zeros(((top..area.rows().end).len().min(ROWS_AT_ONCE), width));
-            let strips = block.axis_chunks_iter_mut(Axis(0), strip_rows).into_par_iter();
-            strips.enumerate().try_for_each_init(
-                || Scorer::new(self),
-                |scorer, (index, strip)| {
-                    let (row, rows) = (top + (index * strip_rows) as u32, strip.nrows());
-                    scorer.label(image, PixelRect { row, height: rows as u32, ..area }, strip)?;
-                    progress.advance(rows)
-                },
-            )?;
-            labels.write(Pixel::new(area.col, top), block.view());
-        }
-        Ok(labels)
+        let labeller = || {
+            let (mut scores, mut judge) = (Vec::new(), Judge::new(self));
+            move |batch: &mut [Lanes]| {
+                let readings = judge.readings(self.pca.projection().apply(batch, &mut scores));
+                readings.map(|reading| reading.map_or(0, |mineral| self.minerals[mineral]))
+            }
+        };
+        image.label(area, self.pca.bands(), labeller, progress)
+    }
+
+    /// Takes pixels × component scores.
+    pub(super) fn readings(&self, scores: ArrayView2<'_, f32>) -> Vec<Option<usize>> {
+        let (mut batch, mut judge) = (vec![Lanes::default(); scores.ncols()], Judge::new(self));
+        let batches = scores.axis_chunks_iter(Axis(0), LANES).flat_map(|scores| {
+            Lanes::load(&mut batch, scores);
+            judge.readings(&batch).into_iter().take(scores.nrows())
+        });
+        batches.collect()
     }
 }
 
-/// A classifier with the memory that one thread needs to run it.
-pub(super) struct Scorer<'a> {
-    classifier: &'a Classifier,
-    projector: Projector<'a>,
-    whitened: Mat<f32>,
+/// Turns the axes of a whitening, which changes no distance, until half its weights are 0.
+fn triangular(mean: &Array1<f64>, whitening: ArrayView2<'_, f64>) -> Projection {
+    let last = mean.len() - 1;
+    let mirrored = Mat::from_fn(last + 1, last + 1, |axis, score| whitening[[axis, last - score]]);
+    let mirrored = mirrored.qr();
+    let mut projection = Projection::new(mean.iter().map(|&value| value as f32).collect());
+    for axis in 0..=last {
+        projection
+            .push((0..axis + 1).map(|score| mirrored.R()[(last - axis, last - score)] as f32));
+    }
+    projection
 }
 
-impl<'a> Scorer<'a> {
-    pub fn new(classifier: &'a Classifier) -> Self {
-        let whitened = Mat::zeros(BATCH, classifier.pca.dimensions());
-        Self { classifier, projector: Projector::new(&classifier.pca), whitened }
+/// Finds the candidate of least loss for one batch after another.
+///
+/// A loss only grows as it is summed, so a candidate is dropped once it trails in every lane.
+/// Neighbouring pixels are alike, so the last winners go first. The order changes no result.
+struct Judge<'a> {
+    order: Vec<&'a Candidate>,
+}
+
+impl<'a> Judge<'a> {
+    fn new(classifier: &'a Classifier) -> Self {
+        Self { order: classifier.candidates.iter().collect() }
     }
 
-    /// Takes any number of pixels × [`Pca::bands`].
-    pub fn readings(&mut self, spectra: ArrayView2<'_, f32>) -> Vec<Option<usize>> {
-        let batches = spectra.axis_chunks_iter(Axis(0), BATCH);
-        batches.flat_map(|batch| self.batch(batch).into_iter().take(batch.nrows())).collect_vec()
+    fn readings(&mut self, scores: &[Lanes]) -> [Option<usize>; LANES] {
+        let winners = Arch::new().dispatch(Contest { order: &mut self.order, scores });
+        winners.map(|mineral| mineral.is_finite().then_some(mineral as usize))
     }
+}
 
-    fn label(
-        &mut self,
-        image: &Image,
-        window: PixelRect,
-        mut labels: ArrayViewMut2<'_, Label>,
-    ) -> Result<()> {
-        let spectra = self.classifier.pca.spectra(image, window, 1)?;
-        for (label, reading) in labels.iter_mut().zip(self.readings(spectra.view())) {
-            *label = reading.map_or(0, |mineral| self.classifier.minerals[mineral]);
-        }
-        Ok(())
-    }
+struct Contest<'a, 'b> {
+    order: &'b mut [&'a Candidate],
+    scores: &'b [Lanes],
+}
 
-    fn batch(&mut self, spectra: ArrayView2<'_, f32>) -> [Option<usize>; BATCH] {
-        const NO_MINERAL: u32 = u32::MAX;
-        let scores = self.projector.batch(spectra);
-        let (mut least, mut best) = ([f32::INFINITY; BATCH], [NO_MINERAL; BATCH]);
-        for candidate in &self.classifier.candidates {
-            matmul(&mut self.whitened, Accum::Replace, scores, &candidate.whitening, 1.0, Par::Seq);
-            let mut losses = [candidate.least_loss; BATCH];
-            for (axis, mean) in candidate.whitened_mean.iter().enumerate() {
-                for (loss, value) in losses.iter_mut().zip(self.whitened.col_as_slice(axis)) {
-                    *loss += (value - mean).powi(2);
+impl WithSimd for Contest<'_, '_> {
+    /// The winning minerals, as floats so that they fit the lanes.
+    type Output = Lanes;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Lanes {
+        let mut winners = Lanes::splat(f32::INFINITY);
+        for (pair, winners) in pairs_mut::<S>(&mut winners).iter_mut().enumerate() {
+            // Fill makes its losses NaN, so no candidate wins it.
+            let mut least = [simd.splat_f32s(f32::MAX); 2];
+            for place in 0..self.order.len() {
+                let Candidate { mineral, whitening, least_loss } = self.order[place];
+                let losses = [simd.splat_f32s(*least_loss); 2];
+                let Some(losses) = whitening.add_squares(simd, self.scores, pair, losses, least)
+                else {
+                    continue;
+                };
+                let mineral = simd.splat_f32s(*mineral as f32);
+                for (least, winner, loss) in izip!(&mut least, &mut *winners, losses) {
+                    let tied = simd.equal_f32s(loss, *least);
+                    let earlier = simd.and_m32s(tied, simd.less_than_f32s(mineral, *winner));
+                    let wins = simd.or_m32s(simd.less_than_f32s(loss, *least), earlier);
+                    *winner = simd.select_f32s(wins, mineral, *winner);
+                    *least = simd.select_f32s(wins, loss, *least);
                 }
-            }
-            // Fill has made its losses NaN, so no candidate wins it.
-            for (least, best, loss) in izip!(&mut least, &mut best, losses) {
-                *best = if loss < *least { candidate.mineral as u32 } else { *best };
-                *least = if loss < *least { loss } else { *least };
+                self.order[..=place].rotate_right(1);
             }
         }
-        best.map(|mineral| (mineral != NO_MINERAL).then_some(mineral as usize))
+        winners
     }
 }

@@ -2,6 +2,7 @@
 //! left-out pixels best.
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+use rayon::prelude::*;
 
 use super::eigen::eigen;
 use crate::Result;
@@ -32,7 +33,7 @@ impl Gaussian {
             let scatter = Scatter::of((samples - &mean).view(), pooled_variances.view());
             Some(scatter.map(|scatter| scatter.gaussian(mean, scatter.best_shrinkage())))
         };
-        classes.iter().map(|samples| fit(samples).transpose()).collect()
+        classes.par_iter().map(|samples| fit(samples).transpose()).collect()
     }
 }
 

@@ -6,6 +6,7 @@ mod eigen;
 mod gaussian;
 pub mod library;
 mod pca;
+mod projection;
 pub mod segmentation;
 mod split;
 mod tables;

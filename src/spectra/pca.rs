@@ -1,11 +1,13 @@
-use faer::linalg::matmul::matmul;
+use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::{Accum, Mat, MatRef, Par};
-use itertools::Itertools;
-use ndarray::{Array1, Array2, Array3, ArrayView1, ArrayView2, Axis, azip, s};
+use itertools::{Itertools, izip};
+use ndarray::{Array1, Array2, Array3, ArrayView1, ArrayView2, Axis, s};
+use rayon::prelude::*;
 
 use super::eigen::eigen;
+use super::projection::Projection;
 use crate::geo::PixelRect;
-use crate::scene::Image;
+use crate::scene::{Image, LANES, Lanes};
 use crate::work::Progress;
 use crate::{Error, Result};
 
@@ -13,15 +15,10 @@ use crate::{Error, Result};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pca {
     bands: Vec<usize>,
-    mean: Array1<f32>,
-    /// Band × component.
-    axes: Mat<f32>,
+    /// From the mean spectrum, along the components.
+    projection: Projection,
     variances: Array1<f64>,
 }
-
-/// Pixels in one matrix product: few enough to stay in the cache. Short batches are padded, so that
-/// rounding, and with it a pixel's reading, does not depend on the company that the pixel is in.
-pub(super) const BATCH: usize = 128;
 
 const SAMPLE_PIXELS: usize = 20_000;
 
@@ -38,15 +35,10 @@ impl Pca {
         }
         let sample = image.sample(area, &unflagged, SAMPLE_PIXELS, progress)?;
         let usable = usable_bands(sample.view());
-        let spectra = without_fill(sample.select(Axis(1), &usable).view()).mapv(f64::from);
         let nothing_varies =
             || Error::invalid("the study area holds nothing but fill or a single spectrum");
-
-        let mean = spectra.mean_axis(Axis(0)).filter(|_| !usable.is_empty());
-        let mean = mean.ok_or_else(nothing_varies)?;
-        let degrees_of_freedom = (spectra.nrows() - 1).max(1) as f64;
-        let centred = spectra - &mean;
-        let (variances, axes) = eigen((centred.t().dot(&centred) / degrees_of_freedom).view())?;
+        let (mean, covariance) = moments(sample.view(), &usable).ok_or_else(nothing_varies)?;
+        let (variances, axes) = eigen(covariance.view())?;
 
         let rounding = (4.0 * f64::from(f32::EPSILON)).powi(2) * (mean.dot(&mean) + variances[0]);
         let rank = variances.iter().take_while(|&&variance| variance > rounding).count();
@@ -54,10 +46,13 @@ impl Pca {
             return Err(nothing_varies());
         }
         let dimensions = rank.min(Self::MAX_DIMENSIONS);
+        let mut projection = Projection::new(mean.iter().map(|&value| value as f32).collect());
+        for axis in axes.outer_iter().take(dimensions) {
+            projection.push(axis.iter().map(|&weight| weight as f32));
+        }
         Ok(Self {
             bands: usable.iter().map(|&index| unflagged[index]).collect(),
-            mean: mean.mapv(|value| value as f32),
-            axes: Mat::from_fn(usable.len(), dimensions, |band, axis| axes[[axis, band]] as f32),
+            projection,
             variances: variances.slice_move(s![..dimensions]),
         })
     }
@@ -83,12 +78,13 @@ impl Pca {
         let (rows, cols) = window.shape_at(step);
         let mut values = Array3::zeros((rows, cols, 3));
         let shown = s![.., ..self.dimensions().min(3)];
-        let mut projector = Projector::new(self);
         // A row at a time, as all bands of a whole window may be far larger than the picture.
-        for (mut line, row) in values.outer_iter_mut().zip(window.rows().step_by(step as usize)) {
-            let spectra = self.spectra(image, PixelRect { row, height: 1, ..window }, step)?;
-            line.slice_mut(shown).assign(&projector.scores(spectra.view()).slice(shown));
-        }
+        values.outer_iter_mut().into_par_iter().enumerate().try_for_each(|(index, mut line)| {
+            let row = PixelRect { row: window.row + index as u32 * step, height: 1, ..window };
+            let scores = self.scores(self.spectra(image, row, step)?.view());
+            line.slice_mut(shown).assign(&scores.slice(shown));
+            Ok::<_, Error>(())
+        })?;
         Ok(values)
     }
 
@@ -103,53 +99,88 @@ impl Pca {
         let (rows, cols, bands) = cube.dim();
         Ok(cube.into_shape_clone((rows * cols, bands)).expect("the number of values is the same"))
     }
-}
 
-/// Turns batches of spectra into component scores, reusing its memory.
-pub(super) struct Projector<'a> {
-    pca: &'a Pca,
-    centred: Mat<f32>,
-    scores: Mat<f32>,
-}
-
-impl<'a> Projector<'a> {
-    pub fn new(pca: &'a Pca) -> Self {
-        let centred = Mat::zeros(pca.bands.len(), BATCH);
-        Self { pca, centred, scores: Mat::zeros(BATCH, pca.dimensions()) }
-    }
-
-    /// Takes any number of pixels × [`Pca::bands`], and gives pixels × components.
-    pub fn scores(&mut self, spectra: ArrayView2<'_, f32>) -> Array2<f32> {
-        let mut scores = Array2::zeros((spectra.nrows(), self.pca.dimensions()));
-        let batches = spectra.axis_chunks_iter(Axis(0), BATCH);
-        for (mut out, batch) in scores.axis_chunks_iter_mut(Axis(0), BATCH).zip(batches) {
-            let projected = self.batch(batch);
-            out.indexed_iter_mut().for_each(|(index, out)| *out = projected[index]);
+    /// Takes pixels × [`Self::bands`], and gives pixels × components. Fill makes them NaN.
+    pub(super) fn scores(&self, spectra: ArrayView2<'_, f32>) -> Array2<f32> {
+        let mut scores = Array2::zeros((spectra.nrows(), self.dimensions()));
+        let (mut batch, mut projected) = (vec![Lanes::default(); self.bands.len()], Vec::new());
+        let batches = spectra.axis_chunks_iter(Axis(0), LANES);
+        for (mut out, spectra) in scores.axis_chunks_iter_mut(Axis(0), LANES).zip(batches) {
+            Lanes::load(&mut batch, spectra);
+            let projected = self.projection.apply(&batch, &mut projected);
+            for (out, lanes) in izip!(out.columns_mut(), projected) {
+                izip!(out, lanes.0).for_each(|(out, score)| *out = score);
+            }
         }
         scores
     }
 
-    /// Takes up to [`BATCH`] pixels × [`Pca::bands`], and gives [`BATCH`] pixels × components.
-    pub fn batch(&mut self, spectra: ArrayView2<'_, f32>) -> MatRef<'_, f32> {
-        let Pca { mean, axes, .. } = self.pca;
-        for (pixel, spectrum) in spectra.outer_iter().enumerate() {
-            let centred = self.centred.col_as_slice_mut(pixel);
-            azip!((out in centred, &value in spectrum, &mean in mean) *out = value - mean);
-        }
-        matmul(&mut self.scores, Accum::Replace, self.centred.transpose(), axes, 1.0, Par::Seq);
-        self.scores.as_ref()
+    pub(super) fn projection(&self) -> &Projection {
+        &self.projection
     }
 }
 
 /// The bands that vary and have nearly as many values as the fullest band that does.
 fn usable_bands(sample: ArrayView2<'_, f32>) -> Vec<usize> {
-    let value_count = |band: ArrayView1<'_, f32>| {
-        let values = || band.iter().filter(|value| value.is_finite());
-        if values().all_equal() { 0 } else { values().count() }
-    };
-    let counts = sample.columns().into_iter().map(value_count).collect_vec();
+    let mut counts = vec![0_u32; sample.ncols()];
+    let mut ranges = [f32::INFINITY, f32::NEG_INFINITY].map(|end| vec![end; sample.ncols()]);
+    let [least, most] = &mut ranges;
+    for spectrum in rows(&sample) {
+        for (count, least, most, &value) in izip!(&mut counts, &mut *least, &mut *most, spectrum) {
+            *count += u32::from(value.is_finite());
+            *least = if value < *least { value } else { *least };
+            *most = if value > *most { value } else { *most };
+        }
+    }
+    izip!(&mut counts, least, most)
+        .for_each(|(count, least, most)| *count *= u32::from(least < most));
     let fullest = counts.iter().copied().max().unwrap_or(0);
     counts.iter().positions(|&count| count > fullest * 9 / 10).collect()
+}
+
+/// The mean and the lower triangle of the covariance of `bands`, over the spectra that have them
+/// all, if there are any.
+fn moments(sample: ArrayView2<'_, f32>, bands: &[usize]) -> Option<(Array1<f64>, Array2<f64>)> {
+    // Parts are summed in order, so the threads do not affect the result.
+    const PARTS: usize = 4;
+    const SPECTRA_A_PRODUCT: usize = 128;
+    let all_finite = |spectrum: &[f32]| spectrum.iter().fold(true, |all, v| all & v.is_finite());
+    let is_whole = |spectrum: &&[f32]| {
+        all_finite(spectrum) || bands.iter().all(|&band| spectrum[band].is_finite())
+    };
+    let spectra = rows(&sample).filter(is_whole).collect_vec();
+    if spectra.is_empty() || bands.is_empty() {
+        return None;
+    }
+    let mut sums = vec![0.0; sample.ncols()];
+    for spectrum in &spectra {
+        izip!(&mut sums, *spectrum).for_each(|(sum, &value)| *sum += f64::from(value));
+    }
+    let mean = bands.iter().map(|&band| sums[band] / spectra.len() as f64).collect_vec();
+
+    let size = bands.len();
+    let scatter = |part: &[&[f32]]| {
+        let (mut scatter, mut centred) = (Mat::<f64>::zeros(size, size), Vec::new());
+        for spectra in part.chunks(SPECTRA_A_PRODUCT) {
+            centred.clear();
+            for spectrum in spectra {
+                centred.extend(izip!(bands, &mean).map(|(&b, mean)| f64::from(spectrum[b]) - mean));
+            }
+            let centred = MatRef::from_column_major_slice(&centred, size, spectra.len());
+            let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+            let turned = centred.transpose();
+            matmul(&mut scatter, lower, Accum::Add, centred, full, turned, full, 1.0, Par::Seq);
+        }
+        scatter
+    };
+    let parts: Vec<_> = spectra.par_chunks(spectra.len().div_ceil(PARTS)).map(scatter).collect();
+    let degrees_of_freedom = (spectra.len() - 1).max(1) as f64;
+    let covariance = |at| parts.iter().map(|part| part[at]).sum::<f64>() / degrees_of_freedom;
+    Some((mean.into(), Array2::from_shape_fn((size, size), covariance)))
+}
+
+fn rows<'a>(spectra: &'a ArrayView2<'_, f32>) -> impl Iterator<Item = &'a [f32]> {
+    spectra.outer_iter().map(|spectrum| spectrum.to_slice().expect("in standard layout"))
 }
 
 /// The spectra (pixel × band) that have a value in every band.

@@ -1,9 +1,9 @@
-use std::collections::{BTreeMap, BinaryHeap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use crate::geo::{Pixel, PixelRect};
-use crate::raster::{Label, Labels, Span};
+use crate::raster::{Label, Labels};
 
 /// The pixels that the model learns from and is tried on. No site is among them, and at least half
 /// of every region is left alone.
@@ -42,7 +42,8 @@ impl Split {
 
         let assured = (0..ASSURED_PIXELS)
             .flat_map(|place| by_mineral.values().filter_map(move |list| list.get(place)));
-        let by_rank = by_mineral.values().chain(by_region.values()).flatten().sorted_unstable();
+        let by_rank = by_mineral.values().chain(by_region.values()).flatten();
+        let by_rank = by_rank.sorted_by_key(|candidate| candidate.rank);
         let mut room: BTreeMap<_, _> = sizes.into_iter().map(|(id, size)| (id, size / 2)).collect();
         let mut taken = HashSet::new();
         for candidate in assured.chain(by_rank) {
@@ -89,8 +90,9 @@ impl Split {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 struct Candidate {
+    /// No two pixels have the same.
     rank: u64,
     pixel: Pixel,
     region: Label,
@@ -106,38 +108,77 @@ fn shortlists(
     is_site: impl Fn(Pixel) -> bool,
     seed: u64,
 ) -> (Shortlists, Shortlists) {
-    let offer = |list: &mut BinaryHeap<Candidate>, length: usize, candidate: Candidate| {
-        let is_full = list.len() == length;
-        if (!is_full || list.peek() > Some(&candidate)) && !is_site(candidate.pixel) {
-            if is_full {
-                list.pop();
-            }
-            list.push(candidate);
-        }
-    };
-    let (mut by_mineral, mut by_region) = (BTreeMap::new(), BTreeMap::new());
+    let (mut by_mineral, mut by_region) = (Vec::new(), Vec::new());
     let key = scramble(seed);
-    for (row, spans) in &minerals.spans(area).chunk_by(|(span, _)| span.row) {
-        let line = regions.read(PixelRect { row, height: 1, ..area }, 1);
-        let region_at = |col: u32| line[[0, (col - area.col) as usize]];
-        for (Span { cols, .. }, mineral) in spans {
-            let of_mineral = by_mineral.entry(mineral).or_default();
-            for (region, cols) in &cols.chunk_by(|&col| region_at(col)) {
-                let of_region = by_region.entry(region).or_default();
-                let survey_length = if region == 0 { UNPAINTED_PIXELS } else { REGION_PIXELS };
-                for col in cols {
-                    let rank = scramble(key ^ ((u64::from(row) << 32) | u64::from(col)));
-                    let candidate = Candidate { rank, pixel: Pixel::new(col, row), region };
-                    offer(of_mineral, 2 * MINERAL_PIXELS, candidate);
-                    offer(of_region, survey_length, candidate);
-                }
+    for row in area.rows() {
+        let line = PixelRect { row, height: 1, ..area };
+        if minerals.spans(line).next().is_none() {
+            continue;
+        }
+        let [minerals, regions] = [minerals, regions].map(|labels| labels.read(line, 1));
+        for (lists, labels) in [(&mut by_mineral, &minerals), (&mut by_region, &regions)] {
+            let count = usize::from(labels.fold(0, |most, &label| label.max(most))) + 1;
+            lists.resize_with(count.max(lists.len()), Shortlist::default);
+        }
+        for (col, &mineral, &region) in izip!(area.cols(), &minerals, &regions) {
+            let rank = scramble(key ^ ((u64::from(row) << 32) | u64::from(col)));
+            let of_mineral = &mut by_mineral[usize::from(mineral)];
+            let of_region = &mut by_region[usize::from(region)];
+            let pixel = Pixel::new(col, row);
+            if mineral != 0 && (of_mineral.wants(rank) || of_region.wants(rank)) && !is_site(pixel)
+            {
+                let candidate = Candidate { rank, pixel, region };
+                of_mineral.offer(candidate, 2 * MINERAL_PIXELS);
+                of_region.offer(candidate, survey_pixels(region));
             }
         }
     }
-    let sorted = |lists: BTreeMap<Label, BinaryHeap<Candidate>>| {
-        lists.into_iter().map(|(label, list)| (label, list.into_sorted_vec())).collect()
+    let sorted = |lists: Vec<Shortlist>, length: fn(Label) -> usize| {
+        let lists = (0..=Label::MAX).zip(lists).filter(|(_, list)| !list.candidates.is_empty());
+        lists.map(|(label, list)| (label, list.sorted(length(label)))).collect()
     };
-    (sorted(by_mineral), sorted(by_region))
+    (sorted(by_mineral, |_| 2 * MINERAL_PIXELS), sorted(by_region, survey_pixels))
+}
+
+fn survey_pixels(region: Label) -> usize {
+    if region == 0 { UNPAINTED_PIXELS } else { REGION_PIXELS }
+}
+
+/// Keeps the lowest ranks. It lets the list grow and then halves it, which is quicker than a heap.
+#[derive(Default)]
+struct Shortlist {
+    candidates: Vec<Candidate>,
+    /// A rank that has been dropped.
+    too_high: Option<u64>,
+}
+
+impl Shortlist {
+    fn wants(&self, rank: u64) -> bool {
+        self.too_high.is_none_or(|too_high| rank < too_high)
+    }
+
+    fn offer(&mut self, candidate: Candidate, length: usize) {
+        if self.wants(candidate.rank) {
+            self.candidates.push(candidate);
+            if self.candidates.len() == 2 * length {
+                self.shorten(length);
+            }
+        }
+    }
+
+    fn shorten(&mut self, length: usize) {
+        if self.candidates.len() > length {
+            self.too_high =
+                Some(self.candidates.select_nth_unstable_by_key(length, |c| c.rank).1.rank);
+            self.candidates.truncate(length);
+        }
+    }
+
+    fn sorted(mut self, length: usize) -> Vec<Candidate> {
+        self.shorten(length);
+        self.candidates.sort_unstable_by_key(|candidate| candidate.rank);
+        self.candidates
+    }
 }
 
 /// One step of SplitMix64. Unlike the standard library's hashers it is the same in every release.

@@ -4,12 +4,11 @@ use itertools::Itertools;
 use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::classifier::Scorer;
 use super::gaussian::Gaussian;
-use super::pca::{Projector, without_fill};
+use super::pca::without_fill;
 use super::tables::smoothed_rows;
 use super::{Classifier, Pca, Split};
-use crate::geo::{Pixel, PixelRect};
+use crate::geo::Pixel;
 use crate::raster::Label;
 use crate::scene::Image;
 use crate::work::Progress;
@@ -29,9 +28,6 @@ pub struct Trained {
     pub accuracy: f64,
 }
 
-/// Pixels of a row that lie within one stretch of this many columns are fetched by one read.
-const READ_COLUMNS: u32 = 1024;
-
 impl Classifier {
     /// Fits a Gaussian to each of `minerals` (class numbers, in the order of the tables' rows) and
     /// tries it on the validation pixels. A mineral without training pixels is never reported.
@@ -45,26 +41,24 @@ impl Classifier {
         let training = minerals.iter().map(|&mineral| split.training(mineral));
         let validation = minerals.iter().map(|&mineral| split.validation(mineral));
         let sets = training.chain(validation).collect_vec();
-        let spectra = gather(image, &pca, &sets, progress)?;
-        let (training, validation) = spectra.split_at(minerals.len());
-        if training.iter().all(|spectra| spectra.is_empty()) {
+        let scores = gather(image, &pca, &sets, progress)?;
+        let (training, validation) = scores.split_at(minerals.len());
+        if training.iter().all(|scores| scores.is_empty()) {
             return Err(Error::invalid(
                 "there is nothing to train on: the mineral map labels too few pixels of the study \
                  area that have a spectrum",
             ));
         }
 
-        let scores =
-            |spectra: &Array2<f32>| Projector::new(&pca).scores(spectra.view()).mapv(f64::from);
-        let samples: Vec<_> = training.par_iter().map(scores).collect();
+        let samples = training.iter().map(|scores| scores.mapv(f64::from)).collect_vec();
         let gaussians = Gaussian::fit_classes(&samples, pca.variances())?;
         let priors = samples.iter().map(|samples| samples.nrows() as f64);
         let classifier = Self::new(pca, minerals, gaussians.into_iter().zip(priors));
         progress.check()?;
 
         let mut counts = Array2::<u32>::zeros((minerals.len(), minerals.len()));
-        counts.outer_iter_mut().into_par_iter().zip(validation).for_each(|(mut row, spectra)| {
-            for reading in Scorer::new(&classifier).readings(spectra.view()).into_iter().flatten() {
+        counts.outer_iter_mut().into_par_iter().zip(validation).for_each(|(mut row, scores)| {
+            for reading in classifier.readings(scores.view()).into_iter().flatten() {
                 row[reading] += 1;
             }
         });
@@ -73,29 +67,29 @@ impl Classifier {
     }
 }
 
-/// The spectra (pixel × band) of each set of pixels, less those with fill, in one pass of the file.
+/// The scores (pixel × component) of each set of pixels, less fill, in one pass of the file.
 fn gather(
     image: &Image,
     pca: &Pca,
     sets: &[&[Pixel]],
     progress: &Progress,
 ) -> Result<Vec<Array2<f32>>> {
-    let mut spectra =
-        sets.iter().map(|set| Array2::zeros((set.len(), pca.bands().len()))).collect_vec();
-    let slots = sets.iter().zip(&mut spectra);
+    const PIXELS_A_TASK: usize = 1024;
+    let mut scores =
+        sets.iter().map(|set| Array2::zeros((set.len(), pca.dimensions()))).collect_vec();
+    let slots = sets.iter().zip(&mut scores);
     let mut slots = slots.flat_map(|(set, out)| set.iter().zip(out.outer_iter_mut())).collect_vec();
-    slots.sort_unstable_by_key(|(pixel, _)| **pixel);
+    slots.par_sort_unstable_by_key(|(pixel, _)| **pixel);
 
     progress.begin(slots.len());
-    let stretch = |pixel: &Pixel| (pixel.row, pixel.col / READ_COLUMNS);
-    slots.par_chunk_by_mut(|a, b| stretch(a.0) == stretch(b.0)).try_for_each(|slots| {
-        let window = PixelRect::between(*slots[0].0, *slots[slots.len() - 1].0);
-        let line = pca.spectra(image, window, 1)?;
-        for (pixel, spectrum) in slots.iter_mut() {
-            spectrum.assign(&line.row((pixel.col - window.col) as usize));
+    slots.par_chunks_mut(PIXELS_A_TASK).try_for_each(|slots| {
+        let pixels = slots.iter().map(|(pixel, _)| **pixel).collect_vec();
+        let found = pca.scores(image.pick(&pixels, pca.bands())?.view());
+        for ((_, slot), scores) in slots.iter_mut().zip(found.outer_iter()) {
+            slot.assign(&scores);
         }
         progress.advance(slots.len())
     })?;
 
-    Ok(spectra.par_iter().map(|set| without_fill(set.view())).collect())
+    Ok(scores.par_iter().map(|set| without_fill(set.view())).collect())
 }

@@ -1,7 +1,10 @@
 //! What the `gdal` crate lacks: sharing a dataset between threads, and a few calls.
 
-use std::ffi::{CStr, CString, c_char, c_int};
+use std::cell::Cell;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::mem::transmute;
 use std::path::{Path, PathBuf};
+use std::ptr::null;
 use std::sync::Mutex;
 
 use gdal::raster::RasterBand;
@@ -25,6 +28,7 @@ impl Pool {
     }
 
     pub fn with<T>(&self, work: impl FnOnce(&Dataset) -> Result<T, Fault>) -> Result<T, Fault> {
+        silence_hdf5();
         let idle = || self.idle.lock().expect("the list does not panic");
         let open_flags = GdalOpenFlags::from_bits_retain(self.kind.bits())
             | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
@@ -39,10 +43,26 @@ impl Pool {
     }
 }
 
+/// HDF5 prints its failures, even those that NetCDF expects, unless each thread tells it not to.
+fn silence_hdf5() {
+    type SetPrinter = unsafe extern "C" fn(i64, *const c_void, *const c_void) -> c_int;
+    thread_local!(static IS_SILENT: Cell<bool> = const { Cell::new(false) });
+    if cfg!(unix) && !IS_SILENT.replace(true) {
+        // SAFETY: no library's name means the whole process, which has the symbol if GDAL was built
+        // with HDF5. The signature is that of HDF5 1.10 and later, and 0 is the default stack.
+        unsafe {
+            let symbol = gdal_sys::CPLGetSymbol(null(), c"H5Eset_auto2".as_ptr());
+            if let Some(set_printer) = transmute::<*mut c_void, Option<SetPrinter>>(symbol) {
+                set_printer(0, null(), null());
+            }
+        }
+    }
+}
+
 /// The driver that would read a file.
 pub(super) fn driver_name(path: &Path) -> Option<String> {
     let path = CString::new(path.as_os_str().as_encoded_bytes()).ok()?;
-    let (kind, any) = (GdalOpenFlags::GDAL_OF_RASTER.bits(), std::ptr::null());
+    let (kind, any) = (GdalOpenFlags::GDAL_OF_RASTER.bits(), null());
     // SAFETY: the path outlives the call, and drivers live as long as the process.
     unsafe {
         let driver = gdal_sys::GDALIdentifyDriverEx(path.as_ptr(), kind, any, any);

@@ -1,14 +1,15 @@
 //! ENVI rasters. GDAL reads a truncated one as zeros and a cube slowly, so it is asked only what
 //! the map fields mean.
 
-use std::fs;
-use std::path::PathBuf;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use gdal::{Dataset, vsi};
 use itertools::Itertools;
 
-use super::raw::{Number, RawFile};
+use super::number::{Kind, Number};
+use super::raw::RawFile;
 use super::{EnviHeader, Fault, Raster, dataset, plausible_grid};
 use crate::geo::Grid;
 use crate::scene::Band;
@@ -20,7 +21,7 @@ pub(super) fn open(header: EnviHeader, data: PathBuf) -> Result<Raster, Fault> {
     }
     let count = header.number("bands")?.unwrap_or(1);
     let grid = plausible_grid(header.required("samples")?, header.required("lines")?, count)?;
-    let source = Box::new(raw_file(&header, data.clone(), &grid, count as u64)?);
+    let source = Box::new(raw_file(&header, &data, &grid, count as u64)?);
     let channels = header.list("class lookup").into_iter().map_while(|text| text.parse().ok());
     Ok(Raster {
         files: vec![data, header.path().to_owned()],
@@ -34,22 +35,24 @@ pub(super) fn open(header: EnviHeader, data: PathBuf) -> Result<Raster, Fault> {
     })
 }
 
-fn raw_file(header: &EnviHeader, path: PathBuf, grid: &Grid, bands: u64) -> Result<RawFile, Fault> {
+fn raw_file(header: &EnviHeader, path: &Path, grid: &Grid, bands: u64) -> Result<RawFile, Fault> {
     if header.number::<u8>("file compression")?.is_some_and(|method| method != 0) {
         return Err("its data is compressed; unpack it and remove \"file compression\"".into());
     }
-    let number = match header.required::<u32>("data type")? {
-        1 => Number::U8,
-        2 => Number::I16,
-        3 => Number::I32,
-        4 => Number::F32,
-        5 => Number::F64,
-        12 => Number::U16,
-        13 => Number::U32,
-        14 => Number::I64,
-        15 => Number::U64,
+    let kind = match header.required::<u32>("data type")? {
+        1 => Kind::U8,
+        2 => Kind::I16,
+        3 => Kind::I32,
+        4 => Kind::F32,
+        5 => Kind::F64,
+        12 => Kind::U16,
+        13 => Kind::U32,
+        14 => Kind::I64,
+        15 => Kind::U64,
         other => return Err(format!("data type {other} is not a type of real numbers").into()),
     };
+    let number = Number { kind, big_endian: header.number::<u8>("byte order")? == Some(1) };
+    let size = number.bytes() as u64;
     let (width, height) = (u64::from(grid.width), u64::from(grid.height));
     let strides = match header.text("interleave").unwrap_or("bsq").to_lowercase().as_str() {
         "bsq" => [width, 1, width * height],
@@ -58,8 +61,9 @@ fn raw_file(header: &EnviHeader, path: PathBuf, grid: &Grid, bands: u64) -> Resu
         other => return Err(format!("interleave \"{other}\" is none of bsq, bil and bip").into()),
     };
     let start: u64 = header.number("header offset")?.unwrap_or(0);
-    let needed = start.saturating_add(width * height * bands * number.bytes());
-    let found = fs::metadata(&path)?.len();
+    let needed = start.saturating_add(width * height * bands * size);
+    let file = File::open(path)?;
+    let found = file.metadata()?.len();
     if found < needed {
         let name = path.file_name().unwrap_or_default().display();
         return Err(format!(
@@ -68,8 +72,7 @@ fn raw_file(header: &EnviHeader, path: PathBuf, grid: &Grid, bands: u64) -> Resu
         )
         .into());
     }
-    let big_endian = header.number::<u8>("byte order")? == Some(1);
-    Ok(RawFile { path, start, number, big_endian, strides: strides.map(|n| n * number.bytes()) })
+    Ok(RawFile { file, start, number, strides: strides.map(|values| values * size) })
 }
 
 fn bands(header: &EnviHeader, count: usize) -> Result<Vec<Band>, Fault> {

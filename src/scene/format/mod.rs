@@ -6,8 +6,10 @@ mod envi;
 mod envi_header;
 mod fault;
 mod generic;
+mod lines;
 mod local;
 mod locate;
+mod number;
 mod raw;
 
 use std::path::{Path, PathBuf};
@@ -16,11 +18,12 @@ pub(super) use dataset::transfer;
 pub use envi_header::EnviHeader;
 pub(super) use fault::Fault;
 pub(super) use generic::CLASS_NAME_KEY;
+pub(super) use lines::Lines;
 pub(super) use locate::extension;
 
 use super::fill::Encoding;
 use super::{Band, point_cloud};
-use crate::geo::{Grid, PixelRect, prepare_gdal};
+use crate::geo::{Grid, Pixel, PixelRect, prepare_gdal};
 use crate::raster::Rgb;
 use locate::Located;
 
@@ -50,6 +53,35 @@ pub(super) trait Source: Send + Sync {
         bands: &[usize],
         out: &mut [f32],
     ) -> Result<(), Fault>;
+
+    /// The same for single pixels, which are in raster order.
+    fn pick(&self, pixels: &[Pixel], bands: &[usize], mut out: &mut [f32]) -> Result<(), Fault> {
+        const COLUMNS_A_READ: u32 = 1024;
+        let stretch = |pixel: &Pixel| (pixel.row, pixel.col / COLUMNS_A_READ);
+        let mut line = Vec::new();
+        for pixels in pixels.chunk_by(|a, b| stretch(a) == stretch(b)) {
+            let window = PixelRect::between(pixels[0], pixels[pixels.len() - 1]);
+            line.resize(window.width as usize * bands.len(), 0.0);
+            self.read(window, 1, bands, &mut line)?;
+            for pixel in pixels {
+                let out = out.split_off_mut(..bands.len()).expect("a value for each band");
+                let start = (pixel.col - window.col) as usize * bands.len();
+                out.copy_from_slice(&line[start..start + bands.len()]);
+            }
+        }
+        Ok(())
+    }
+
+    /// The stored numbers of every pixel, in whichever order is quickest to get.
+    fn lines(&self, window: PixelRect, bands: &[usize], lines: &mut Lines) -> Result<(), Fault> {
+        lines.fill_by_pixel(window.shape_at(1), bands.len(), |out| self.read(window, 1, bands, out))
+    }
+
+    /// How many rows are worth one read, and are still in the cache when they are used.
+    fn strip_rows(&self, width: u32, bands: usize) -> usize {
+        const VALUES: usize = 1 << 18;
+        (VALUES / (width as usize * bands)).max(1)
+    }
 }
 
 /// Opens the raster that `path` is any part of.

@@ -10,8 +10,11 @@ use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
+use super::mapper::NO_SPECIMEN;
+use super::window::Scratch;
 use super::{Background, Mapper};
 use crate::belief::normalised;
+use crate::scene::{LANES, Lanes};
 use crate::work::Progress;
 use crate::{Error, Result};
 
@@ -35,7 +38,7 @@ impl Mapper {
             Error::invalid("the background has other bands than the mapper was made for")
         })?;
         let pixels = background.pixels().filter_map(|pixel| self.select(pixel));
-        let ground = pixels.filter(|pixel| !self.masks.hide(pixel)).collect_vec();
+        let ground = pixels.filter(|pixel| !self.masks.hide(|band| pixel[band])).collect_vec();
         if ground.is_empty() {
             return Err(Error::invalid(
                 "vegetation and shadow cover the study area; move it, or switch the masks off",
@@ -47,24 +50,27 @@ impl Mapper {
             let mut rng = Pcg64Mcg::seed_from_u64(seed ^ ((mineral as u64) << 32));
             let own = self.specimens.iter().positions(|s| s.mineral == mineral).collect_vec();
             let mut counts = vec![1.0; minerals + 1];
-            for &id in own.iter().cycle().take(MIXTURES_A_MINERAL) {
-                let specimen = self.select(&self.specimens[id].seen).expect("has every band");
-                let ground = ground.choose(&mut rng).expect("is not empty");
-                let pixel = mixture(&specimen, ground, &noise, &mut rng);
-                // The mineral in the field is never the very specimen in the library.
-                let left_out = (own.len() > 1).then_some(id);
-                counts[self.best_without(left_out, &pixel).unwrap_or(minerals)] += 1.0;
+            let (mut batch, mut scratch) =
+                (vec![Lanes::default(); noise.len()], Scratch::default());
+            let drawn = own.iter().copied().cycle().take(MIXTURES_A_MINERAL).collect_vec();
+            for ids in drawn.chunks(LANES) {
+                let mut left_out = [NO_SPECIMEN; LANES];
+                for (lane, &id) in ids.iter().enumerate() {
+                    let specimen = self.select(&self.specimens[id].seen).expect("has every band");
+                    let ground = ground.choose(&mut rng).expect("is not empty");
+                    let pixel = mixture(&specimen, ground, &noise, &mut rng);
+                    izip!(&mut batch, pixel).for_each(|(band, value)| band[lane] = value);
+                    // The mineral in the field is never the very specimen in the library.
+                    left_out[lane] = if own.len() > 1 { id as u32 } else { NO_SPECIMEN };
+                }
+                for &label in &self.best(&batch, left_out, &mut scratch)[..ids.len()] {
+                    counts[usize::from(label).checked_sub(1).unwrap_or(minerals)] += 1.0;
+                }
             }
             progress.advance(1).map(|()| normalised(counts))
         });
         let rows = rows.collect::<Result<Vec<_>>>()?;
         Ok(Array2::from_shape_fn((minerals, minerals + 1), |(row, column)| rows[row][column]))
-    }
-
-    fn best_without(&self, left_out: Option<usize>, pixel: &[f32]) -> Option<usize> {
-        let fits = self.windows.iter().flat_map(|window| window.fits(pixel));
-        let good = fits.filter(|&(id, fit)| Some(id) != left_out && fit > self.least_fit);
-        good.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, _)| self.specimens[id].mineral)
     }
 }
 

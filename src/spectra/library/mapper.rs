@@ -1,13 +1,13 @@
-use itertools::{Itertools, izip};
-use ndarray::{Array2, Axis};
-use rayon::prelude::*;
+use std::hint::select_unpredictable;
+
+use itertools::Itertools;
 
 use super::masks::Masks;
 use super::window::{Scratch, Window};
 use super::{Background, Mineral, Settings, ranges};
-use crate::geo::{Pixel, PixelRect};
+use crate::geo::PixelRect;
 use crate::raster::{Label, Labels};
-use crate::scene::Image;
+use crate::scene::{Image, LANES, Lanes, vectorised};
 use crate::work::Progress;
 use crate::{Error, Result};
 
@@ -31,12 +31,7 @@ pub(super) struct Specimen {
     pub seen: Vec<f32>,
 }
 
-/// Rows that are matched side by side, and then packed into the map.
-const ROWS_AT_ONCE: usize = 256;
-/// Values that a thread reads at a time: few enough to be still in its cache when they are used.
-const STRIP_VALUES: usize = 1 << 17;
-/// Pixels that are fitted side by side: as many as stay in the SIMD registers.
-const BATCH: usize = 64;
+pub(super) const NO_SPECIMEN: u32 = u32::MAX;
 
 impl Mapper {
     /// Prepares to find `minerals` in the scene that `background` describes.
@@ -100,35 +95,17 @@ impl Mapper {
     /// shadow and poor fits have none.
     pub fn classify(&self, spectrum: &[f32]) -> Option<usize> {
         // As a batch of one it rounds as the map does, and so settles near ties the same way.
-        let mut label = [0];
-        self.label(&self.select(spectrum)?, &mut label, &mut Scratch::default());
-        usize::from(label[0]).checked_sub(1)
+        let batch = self.select(spectrum)?.into_iter().map(Lanes::splat).collect_vec();
+        usize::from(self.label(&batch, &mut Scratch::default())[0]).checked_sub(1)
     }
 
     /// Each pixel of `area` as its mineral's index + 1, or 0. It streams through the file.
     pub fn map(&self, image: &Image, area: PixelRect, progress: &Progress) -> Result<Labels> {
-        let width = area.width as usize;
-        let strip_rows = (STRIP_VALUES / (width * self.bands.len()).max(1)).clamp(1, 16);
-        let mut labels = Labels::new(image.grid().width, image.grid().height);
-        progress.begin(area.height as usize);
-        for top in area.rows().step_by(ROWS_AT_ONCE) {
-            let mut block = Array2::zeros(((top..area.rows().end).len().min(ROWS_AT_ONCE), width));
-            let strips = block.axis_chunks_iter_mut(Axis(0), strip_rows).into_par_iter();
-            strips.enumerate().try_for_each_init(Scratch::default, |scratch, (index, strip)| {
-                let (row, rows) = (top + (index * strip_rows) as u32, strip.nrows());
-                let window = PixelRect { row, height: rows as u32, ..area };
-                let pixels = image.read(window, 1, &self.bands)?;
-                let (pixels, strip) =
-                    pixels.as_slice().zip(strip.into_slice()).expect("in standard layout");
-                let batches = pixels.chunks(BATCH * self.bands.len());
-                for (pixels, labels) in batches.zip(strip.chunks_mut(BATCH)) {
-                    self.label(pixels, labels, scratch);
-                }
-                progress.advance(rows)
-            })?;
-            labels.write(Pixel::new(area.col, top), block.view());
-        }
-        Ok(labels)
+        let labeller = || {
+            let mut scratch = Scratch::default();
+            move |batch: &mut [Lanes]| self.label(batch, &mut scratch)
+        };
+        image.label(area, &self.bands, labeller, progress)
     }
 
     /// The bands that it reads, out of all the scene's.
@@ -136,22 +113,44 @@ impl Mapper {
         self.bands.iter().map(|&band| spectrum.get(band).copied()).collect()
     }
 
-    /// Labels up to a batch of pixels.
-    fn label(&self, pixels: &[f32], labels: &mut [Label], scratch: &mut Scratch<BATCH>) {
-        let pixels = pixels.chunks(self.bands.len());
-        let (mut best_fits, mut best) = ([self.least_fit; BATCH], [0; BATCH]);
-        for window in &self.windows {
-            for (fits, &id) in izip!(window.fit_all(pixels.clone(), scratch), &window.ids) {
-                let label = self.specimens[id].mineral as u32 + 1;
-                // Fill has made its fits NaN, so nothing wins it.
-                for (best_fit, best, &fit) in izip!(&mut best_fits, &mut best, fits) {
-                    *best = if fit > *best_fit { label } else { *best };
-                    *best_fit = if fit > *best_fit { fit } else { *best_fit };
-                }
+    fn label(&self, batch: &[Lanes], scratch: &mut Scratch) -> [Label; LANES] {
+        let mut labels = self.best(batch, [NO_SPECIMEN; LANES], scratch);
+        for (lane, label) in labels.iter_mut().enumerate() {
+            if self.masks.hide(|band| batch[band][lane]) {
+                *label = 0;
             }
         }
-        for (label, best, pixel) in izip!(labels, best, pixels) {
-            *label = if self.masks.hide(pixel) { 0 } else { best as Label };
+        labels
+    }
+
+    /// For each pixel, the mineral (from 1) of the specimen that fits best, other than the one that
+    /// is left out for it. It is 0 if none fits well enough.
+    pub(super) fn best(
+        &self,
+        batch: &[Lanes],
+        left_out: [u32; LANES],
+        scratch: &mut Scratch,
+    ) -> [Label; LANES] {
+        let (mut best_fits, mut best) = ([self.least_fit; LANES], [0; LANES]);
+        for window in &self.windows {
+            let fits = window.fits(batch, scratch);
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (id, fits) in fits {
+                        let label = self.specimens[id].mineral as u32 + 1;
+                        for lane in 0..LANES {
+                            // Fill has made its fits NaN, so nothing wins it.
+                            let wins =
+                                (fits[lane] > best_fits[lane]) & (left_out[lane] != id as u32);
+                            best[lane] = select_unpredictable(wins, label, best[lane]);
+                            best_fits[lane] =
+                                select_unpredictable(wins, fits[lane], best_fits[lane]);
+                        }
+                    }
+                },
+            );
         }
+        best.map(|label| label as Label)
     }
 }

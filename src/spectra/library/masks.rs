@@ -26,21 +26,23 @@ impl Masks {
             least_brightness: f32::NEG_INFINITY,
         };
         if settings.mask_shadow {
-            let usual = quantile(scene.pixels().map(|pixel| masks.brightness_of(pixel)), 0.75);
+            let usual =
+                quantile(scene.pixels().map(|pixel| masks.brightness_of(|band| pixel[band])), 0.75);
             masks.least_brightness = LEAST_BRIGHTNESS * usual;
         }
         masks
     }
 
-    pub fn hide(&self, pixel: &[f32]) -> bool {
+    /// Takes a pixel's value in any band.
+    pub fn hide(&self, pixel: impl Fn(usize) -> f32) -> bool {
         let is_green = self.vegetation.is_some_and(|bands| {
-            let [red, infrared] = bands.map(|band| pixel[band]);
+            let [red, infrared] = bands.map(&pixel);
             infrared - red > MOST_NDVI * (infrared + red)
         });
         is_green || self.brightness_of(pixel) < self.least_brightness
     }
 
-    fn brightness_of(&self, pixel: &[f32]) -> f32 {
-        self.brightness.iter().map(|&band| pixel[band]).sum()
+    fn brightness_of(&self, pixel: impl Fn(usize) -> f32) -> f32 {
+        self.brightness.iter().map(|&band| pixel(band)).sum()
     }
 }

@@ -37,8 +37,9 @@ pub use settings::{Method, Settings};
 pub use spectrum::Spectrum;
 pub use spread::Spread;
 
+use crate::scene::Lanes;
 use crate::{Error, Result};
-use window::Window;
+use window::{Scratch, Window};
 
 /// Reference spectra of known materials.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -123,7 +124,13 @@ impl Library {
         for (index, spectrum) in self.spectra.iter().enumerate() {
             window.add(index, &spectrum.resample(&background.bands));
         }
-        let fits = window.fits(pixel).filter(|(_, fit)| !fit.is_nan());
+        if window.bands.iter().any(|&band| band >= pixel.len()) {
+            return Ok(Vec::new());
+        }
+        let batch = pixel.iter().map(|&value| Lanes::splat(value)).collect_vec();
+        let mut scratch = Scratch::default();
+        let fits = window.fits(&batch, &mut scratch).map(|(spectrum, fits)| (spectrum, fits[0]));
+        let fits = fits.filter(|(_, fit)| !fit.is_nan());
         let matches = fits.map(|(spectrum, fit)| Match { spectrum, fit });
         Ok(matches.sorted_by(|a, b| b.fit.total_cmp(&a.fit)).collect())
     }

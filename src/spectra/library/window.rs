@@ -1,11 +1,11 @@
-use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
 use itertools::{Itertools, izip};
 use ndarray::Array1;
 
 use super::continuum::divide_by_hull;
 use super::settings::UsableBand;
 use super::{Method, Settings, ranges};
+use crate::scene::{LANES, Lanes, vectorised};
+use crate::spectra::projection::Projection;
 use crate::{Error, Result};
 
 /// A range of wavelengths and the references that are matched in it.
@@ -24,15 +24,15 @@ pub(super) struct Window {
     gains: Vec<f32>,
     /// Orthonormal level and slope. Noise lifts a hull and tilts it, so features are rid of both.
     trends: [Vec<f32>; 2],
-    /// The references' shapes, one after another.
-    shapes: Vec<f32>,
+    /// The references' shapes.
+    shapes: Projection,
 }
 
-/// The memory that one thread needs to fit `N` pixels at once.
+/// The memory that one thread needs to fit a batch.
 #[derive(Default)]
-pub(super) struct Scratch<const N: usize> {
-    shapes: Vec<[f32; N]>,
-    fits: Vec<[f32; N]>,
+pub(super) struct Scratch {
+    shapes: Vec<Lanes>,
+    fits: Vec<Lanes>,
 }
 
 impl Window {
@@ -59,7 +59,7 @@ impl Window {
             bands,
             at_nm,
             ids: Vec::new(),
-            shapes: Vec::new(),
+            shapes: Projection::new(vec![0.0; count]),
         })
     }
 
@@ -70,47 +70,29 @@ impl Window {
         let usable = !shape[0].is_nan();
         if usable {
             self.ids.push(id);
-            self.shapes.extend(shape);
+            self.shapes.push(shape.into_iter());
         }
         usable
     }
 
-    /// The id and fit of each reference, for one pixel.
-    pub fn fits(&self, pixel: &[f32]) -> impl Iterator<Item = (usize, f32)> {
-        let mut scratch = Scratch::<1>::default();
-        if self.bands.iter().all(|&band| band < pixel.len()) {
-            self.fit_all([pixel], &mut scratch);
-        }
-        self.ids.iter().copied().zip(scratch.fits.into_flattened())
-    }
-
-    /// For each reference, its fit to each of up to `N` pixels; NaN for fill.
-    pub fn fit_all<'p, 's, const N: usize>(
-        &self,
-        pixels: impl IntoIterator<Item = &'p [f32]>,
-        Scratch { shapes, fits }: &'s mut Scratch<N>,
-    ) -> &'s [[f32; N]] {
-        let (bands, references) = (self.bands.len(), self.ids.len());
-        shapes.resize(bands, [0.0; N]);
-        fits.resize(references, [0.0; N]);
-        for (lane, pixel) in (0..N).zip(pixels) {
-            for (values, &band, gain) in izip!(&mut *shapes, &self.bands, &self.gains) {
-                values[lane] = pixel[band] * gain;
-            }
-        }
-        pulp::Arch::new().dispatch(
+    /// The id of each reference, and its fit to each pixel of a batch; NaN for fill.
+    pub fn fits<'a>(
+        &'a self,
+        batch: &[Lanes],
+        Scratch { shapes, fits }: &'a mut Scratch,
+    ) -> impl Iterator<Item = (usize, &'a Lanes)> + use<'a> {
+        shapes.resize(shapes.len().max(self.bands.len()), Lanes::default());
+        let shapes = &mut shapes[..self.bands.len()];
+        vectorised(
             #[inline(always)]
-            || self.shape(shapes),
+            || {
+                for (shape, &band, gain) in izip!(&mut *shapes, &self.bands, &self.gains) {
+                    izip!(&mut shape.0, batch[band].0).for_each(|(out, value)| *out = value * gain);
+                }
+                self.shape::<LANES>(bytemuck::cast_slice_mut(shapes));
+            },
         );
-        matmul(
-            MatMut::from_column_major_slice_mut(fits.as_flattened_mut(), N, references),
-            Accum::Replace,
-            MatRef::from_column_major_slice(shapes.as_flattened(), N, bands),
-            MatRef::from_column_major_slice(&self.shapes, bands, references),
-            1.0,
-            Par::Seq,
-        );
-        fits
+        self.ids.iter().copied().zip(self.shapes.apply(shapes, fits))
     }
 
     /// Shapes `N` spectra side by side. One with fill, or with nothing to match, becomes all NaN.

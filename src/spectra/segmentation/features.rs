@@ -6,7 +6,7 @@ use crate::Result;
 use crate::geo::{Pixel, PixelRect};
 use crate::raster::Span;
 use crate::scene::Image;
-use crate::spectra::pca::{Pca, Projector, without_fill};
+use crate::spectra::pca::{Pca, without_fill};
 use crate::work::Progress;
 
 /// Turns spectra into points whose distances say how unlike two pixels are, in units of the spread
@@ -46,7 +46,7 @@ impl<'a> Likeness<'a> {
         let typical_brightness = brightness.mean().filter(|mean| mean.is_normal()).unwrap_or(1.0);
         let unweighted = Self { image, pca, typical_brightness, weights: [1.0; FEATURES] };
 
-        let sample = Array2::from(unweighted.features(spectra, &mut Projector::new(pca)));
+        let sample = Array2::from(unweighted.features(spectra));
         if sample.is_empty() {
             return Ok(unweighted);
         }
@@ -69,19 +69,18 @@ impl<'a> Likeness<'a> {
 
         let mut features = Array2::from_elem(window.shape_at(side), [0.0; FEATURES]);
         progress.begin(features.nrows());
-        features.outer_iter_mut().into_par_iter().enumerate().try_for_each_init(
-            || Projector::new(self.pca),
-            |projector, (index, mut line)| {
+        features.outer_iter_mut().into_par_iter().enumerate().try_for_each(
+            |(index, mut line)| {
                 let row = PixelRect { row: window.row + index as u32 * side, height: 1, ..window };
                 let spectra = self.pca.spectra(self.image, row, side)?;
-                line.assign(&ndarray::aview1(&self.features(spectra, projector)));
+                line.assign(&ndarray::aview1(&self.features(spectra)));
                 progress.advance(1)
             },
         )?;
         Ok(Cells { features: despeckled(&features), window, side })
     }
 
-    fn features(&self, mut spectra: Array2<f32>, projector: &mut Projector) -> Vec<Feature> {
+    fn features(&self, mut spectra: Array2<f32>) -> Vec<Feature> {
         // Half the light counts like a spectral angle of about one degree.
         const BRIGHTNESS_WEIGHT: f32 = 0.03;
         // Keeps the logarithm from magnifying the noise of black ground.
@@ -98,7 +97,7 @@ impl<'a> Likeness<'a> {
             }
             brightness.push(relative);
         }
-        let shapes = projector.scores(spectra.view()) / self.typical_brightness;
+        let shapes = self.pca.scores(spectra.view()) / self.typical_brightness;
         let feature = |(shape, brightness): (ndarray::ArrayView1<f32>, f32)| {
             if !brightness.is_finite() {
                 return [f32::NAN; FEATURES];
