@@ -3,15 +3,17 @@
 //! Sequences of readings are drawn from the model itself, so the error does not grow with their
 //! length and one pass yields the whole curve.
 
+use itertools::izip;
 use rand::{RngExt, SeedableRng};
 use rand_distr::{Distribution, weighted::WeightedAliasIndex};
 use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
-use wide::f32x8;
 
 use super::{Belief, Likelihood, entropy_bits};
+use crate::raster::vectorised;
 
 const LANES: usize = 8;
+type Lanes = [f32; LANES];
 /// Sequences to a task. Each task has its own seed, so the threads do not affect the result.
 const BATCH: usize = 512;
 /// A log weight whose exponential is 0, and whose products stay finite.
@@ -89,6 +91,8 @@ struct Sampler<'a> {
     posterior: Vec<f64>,
     /// The units that are still possible.
     candidates: Vec<Candidate>,
+    /// For each reading, its log likelihood under each candidate.
+    log_likelihoods: Vec<Vec<f32>>,
 }
 
 struct Candidate {
@@ -96,7 +100,6 @@ struct Candidate {
     cumulative: f64,
     log_prior: f32,
     log_evidence: f32,
-    log_likelihoods: Vec<f32>,
     fresh_reading: WeightedAliasIndex<f32>,
 }
 
@@ -112,21 +115,21 @@ impl<'a> Sampler<'a> {
                 cumulative,
                 log_prior: belief.prior[unit].ln() as f32,
                 log_evidence: evidence[unit] as f32,
-                log_likelihoods: (0..likelihood.readings())
-                    .map(|z| likelihood.log(unit, z) as f32)
-                    .collect(),
                 fresh_reading: WeightedAliasIndex::new(chances)
                     .expect("a unit's readings sum to 1"),
             }
         };
-        let candidates: Vec<_> =
-            (0..posterior.len()).filter(|&unit| posterior[unit] > 0.0).map(candidate).collect();
+        let units: Vec<_> = (0..posterior.len()).filter(|&unit| posterior[unit] > 0.0).collect();
+        let candidates: Vec<_> = units.iter().copied().map(candidate).collect();
+        let logs =
+            |reading| units.iter().map(|&unit| likelihood.log(unit, reading) as f32).collect();
         Self {
             belief,
             likelihood,
             sequences: effort.sequences(candidates.len()),
             posterior,
             candidates,
+            log_likelihoods: (0..likelihood.readings()).map(logs).collect(),
         }
     }
 
@@ -141,53 +144,94 @@ impl<'a> Sampler<'a> {
     fn entropy_sums(&self, batch: usize, readings: usize, seed: u64) -> Vec<f64> {
         let mut seeds = Pcg64Mcg::seed_from_u64(seed);
         let mut sums = vec![0.0; readings];
-        let mut log_weights = vec![f32x8::ZERO; self.candidates.len()];
+        let mut log_weights = vec![[0.0; LANES]; self.candidates.len()];
+        let (mut drawn, mut weights) = (log_weights.clone(), log_weights.clone());
+        let log_priors: Vec<_> = self.candidates.iter().map(|c| [c.log_prior; LANES]).collect();
         let mut histories: [Vec<usize>; LANES] = Default::default();
         for first in (batch * BATCH..(batch + 1) * BATCH).step_by(LANES) {
             let mut rng = Pcg64Mcg::seed_from_u64(seeds.random());
             let truths: [_; LANES] = std::array::from_fn(|lane| self.truth(first + lane));
             let mut evidence: Vec<_> =
-                self.candidates.iter().map(|c| f32x8::splat(c.log_evidence)).collect();
+                self.candidates.iter().map(|c| [c.log_evidence; LANES]).collect();
             histories.iter_mut().for_each(|history| history.clone_from(&self.belief.readings));
 
             for (sum, earlier) in sums.iter_mut().zip(self.belief.readings.len()..) {
                 let repeat = self.likelihood.chance_of_repeat(earlier);
-                let drawn: [usize; LANES] = std::array::from_fn(|lane| {
+                for (lane, history) in histories.iter_mut().enumerate() {
                     let reading = if repeat > 0.0 && rng.random::<f64>() < repeat {
-                        histories[lane][rng.random_range(0..earlier)]
+                        history[rng.random_range(0..earlier)]
                     } else {
                         truths[lane].fresh_reading.sample(&mut rng)
                     };
-                    histories[lane].push(reading);
-                    reading
-                });
-                let weight = self.likelihood.weight_of_each(earlier + 1) as f32;
-                for ((candidate, evidence), log_weight) in
-                    self.candidates.iter().zip(&mut evidence).zip(&mut log_weights)
-                {
-                    *evidence +=
-                        f32x8::from_array(drawn.map(|reading| candidate.log_likelihoods[reading]));
-                    *log_weight = *evidence * weight + candidate.log_prior;
+                    history.push(reading);
+                    let logs = &self.log_likelihoods[reading];
+                    izip!(&mut drawn, logs).for_each(|(drawn, &log)| drawn[lane] = log);
                 }
-                *sum += f64::from(entropy_nats(&log_weights).reduce_add());
+                let weight = self.likelihood.weight_of_each(earlier + 1) as f32;
+                let entropies = vectorised(
+                    #[inline(always)]
+                    || {
+                        let all = izip!(
+                            evidence.as_flattened_mut(),
+                            drawn.as_flattened(),
+                            log_priors.as_flattened(),
+                            log_weights.as_flattened_mut()
+                        );
+                        for (evidence, drawn, log_prior, log_weight) in all {
+                            *evidence += drawn;
+                            *log_weight = *evidence * weight + log_prior;
+                        }
+                        entropy_nats(&mut log_weights, &mut weights)
+                    },
+                );
+                *sum += f64::from(entropies);
             }
         }
         sums
     }
 }
 
-/// In each lane, the entropy of the distribution that is proportional to `exp(log_weights)`.
-fn entropy_nats(log_weights: &[f32x8]) -> f32x8 {
-    let greatest = log_weights.iter().fold(f32x8::splat(NEVER), |a, &b| a.fast_max(b));
-    let (mut total, mut weighted_logs) = (f32x8::ZERO, f32x8::ZERO);
-    for &log_weight in log_weights {
-        // The floor keeps clear of subnormal numbers, which are slow.
-        let log = (log_weight - greatest).fast_max(f32x8::splat(-40.0));
-        let weight = log.exp();
-        total += weight;
-        weighted_logs += weight * log;
+/// Summed over the lanes, the entropy of the distribution that is proportional to `exp(logs)`.
+#[inline(always)]
+fn entropy_nats(logs: &mut [Lanes], weights: &mut [Lanes]) -> f32 {
+    let larger = |a: f32, b: f32| if a > b { a } else { b };
+    let mut greatest = [NEVER; LANES];
+    for log in &*logs {
+        greatest = lanes(|lane| larger(greatest[lane], log[lane]));
     }
-    total.ln() - weighted_logs / total
+    for log in &mut *logs {
+        // The floor keeps clear of subnormal numbers, which are slow.
+        *log = lanes(|lane| larger(log[lane] - greatest[lane], -40.0));
+    }
+    izip!(weights.as_flattened_mut(), logs.as_flattened())
+        .for_each(|(weight, &log)| *weight = exp(log));
+    let (mut total, mut weighted_logs) = ([0.0; LANES], [0.0; LANES]);
+    for (weight, log) in izip!(&*weights, &*logs) {
+        total = lanes(|lane| total[lane] + weight[lane]);
+        weighted_logs = lanes(|lane| weighted_logs[lane] + weight[lane] * log[lane]);
+    }
+    // One logarithm serves for all: each total lies between 1 and the number of units.
+    let product: f64 = total.iter().map(|&total| f64::from(total)).product();
+    product.ln() as f32 - lanes(|lane| weighted_logs[lane] / total[lane]).iter().sum::<f32>()
+}
+
+/// For -80 to 0, to 1 part in 100,000. It vectorises, and rounds alike on every processor.
+#[inline(always)]
+fn exp(x: f32) -> f32 {
+    // Added to this, a number is rounded to a whole one, which stands in the low bits.
+    const UNITS: f32 = (3 << 22) as f32;
+    let octaves = x * std::f32::consts::LOG2_E + UNITS;
+    let rest = x - (octaves - UNITS) * std::f32::consts::LN_2;
+    let series = 1.0 / 6.0 + rest * (1.0 / 24.0 + rest * (1.0 / 120.0));
+    let series = 1.0 + rest * (1.0 + rest * (0.5 + rest * series));
+    f32::from_bits(series.to_bits().wrapping_add(octaves.to_bits() << 23))
+}
+
+#[inline(always)]
+fn lanes(value: impl Fn(usize) -> f32) -> Lanes {
+    let mut lanes = [0.0; LANES];
+    lanes.iter_mut().enumerate().for_each(|(lane, out)| *out = value(lane));
+    lanes
 }
 
 #[cfg(test)]
@@ -257,6 +301,13 @@ mod tests {
             })
         };
         assert_eq!(curve(1, 5), curve(3, 9)[..6]);
+    }
+
+    #[test]
+    fn the_quick_exponential_is_close() {
+        for x in (0..=8000).map(|hundredths| hundredths as f32 / -100.0) {
+            assert!((exp(x) / x.exp() - 1.0).abs() < 1e-5, "{x}");
+        }
     }
 
     #[test]

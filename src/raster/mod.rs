@@ -6,9 +6,11 @@ mod cut;
 mod labels;
 mod pyramid;
 mod shape;
+mod simd;
 mod tile;
 
 pub use colour::{ColourMap, Ratio, Rgb, Stretch, category_colour};
 pub use labels::{Label, Labels, Span};
 pub use pyramid::PyramidTile;
 pub use shape::Shape;
+pub(crate) use simd::vectorised;

@@ -58,14 +58,20 @@ impl Tile {
         let mut written = Self(Vec::new());
         let mut done = 0;
         for (start, line) in lines {
-            written.extend(self.runs(done..start));
+            if done < start {
+                written.extend(self.runs(done..start));
+            }
+            done = start + line.len() as u32;
+            if line.iter().fold(true, |all, &label| all & (label == line[0])) {
+                written.extend(std::iter::once((start..done, line[0])));
+                continue;
+            }
             // Without a branch, since runs in a classified map end where nobody can predict.
             let (mut runs, mut count) = ([Run { last: 0, label: 0 }; SIDE as usize], 0);
             for (pair, index) in line.windows(2).zip(start..) {
                 runs[count] = Run { last: index as u16, label: pair[0] };
                 count += usize::from(pair[0] != pair[1]);
             }
-            done = start + line.len() as u32;
             runs[count] = Run { last: (done - 1) as u16, label: line[line.len() - 1] };
             written.0.pop_if(|run| run.label == runs[0].label);
             written.0.extend_from_slice(&runs[..=count]);

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::Image;
 use super::fill::Decoder;
-use super::format::Lines;
+use super::format::{Cursor, Lines};
 use crate::geo::{Pixel, PixelRect};
 use crate::raster::{Label, Labels};
 use crate::work::Progress;
@@ -23,15 +23,36 @@ pub(crate) const LANES: usize = 32;
 #[repr(C, align(64))]
 pub(crate) struct Lanes(pub [f32; LANES]);
 
+/// The stored numbers of two bands, for each pixel of a batch.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct Pairs(pub [[i16; 2]; LANES]);
+
+/// Neighbouring pixels of a row, not yet decoded. Lanes past the end of the row hold anything.
+pub(crate) struct Batch<'a> {
+    cursor: Cursor<'a>,
+    decoder: &'a Decoder,
+    room: &'a mut [Lanes],
+    place_in_row: usize,
+    pixels: usize,
+}
+
+/// How 16-bit numbers stand for values: number × `gain` + the band's offset.
+pub(crate) struct Integers {
+    pub gain: f64,
+    pub offsets: Vec<f64>,
+    /// No number strictly between these two is fill.
+    pub plain: [i16; 2],
+}
+
 /// Rows that are labelled side by side, and then packed into the map.
 const ROWS_AT_ONCE: usize = 256;
 
 impl Image {
     /// Labels every pixel of `area`, streaming through the file on all threads.
     ///
-    /// Each thread makes itself a `labeller`, which gets `bands` of one batch after another, with
-    /// the values that [`Self::read`] would give. It may overwrite them.
-    pub(crate) fn label<F: FnMut(&mut [Lanes]) -> [Label; LANES] + Send>(
+    /// Each thread makes itself a `labeller`, which gets `bands` of one batch after another.
+    pub(crate) fn label<F: FnMut(Batch) -> Result<[Label; LANES]> + Send>(
         &self,
         area: PixelRect,
         bands: &[usize],
@@ -48,10 +69,11 @@ impl Image {
         let strip_rows = strip_rows.min(ROWS_AT_ONCE / 8);
         let worker = |_| Worker {
             lines: Lines::default(),
-            batch: vec![Lanes::default(); fetched.len()],
+            room: vec![Lanes::default(); fetched.len()],
             labeller: labeller(),
         };
-        let mut workers = (0..rayon::current_num_threads()).map(worker).collect_vec();
+        let threads = rayon::current_num_threads().min(area.rows().len().div_ceil(strip_rows));
+        let mut workers = (0..threads).map(worker).collect_vec();
 
         progress.begin(area.height as usize);
         for top in area.rows().step_by(ROWS_AT_ONCE) {
@@ -64,7 +86,7 @@ impl Image {
                     let window = PixelRect { row, height: (strip.len() / width) as u32, ..area };
                     let read = source.lines(window, &fetched, &mut worker.lines);
                     read.map_err(|why| self.error(why))?;
-                    worker.label(&decoder, strip.chunks_mut(width));
+                    worker.label(&decoder, strip.chunks_mut(width))?;
                     progress.advance(window.height as usize)?;
                 }
                 Ok::<_, Error>(())
@@ -73,32 +95,80 @@ impl Image {
         }
         Ok(labels)
     }
+
+    /// How these bands are stored, if it is as 16-bit numbers with one gain.
+    pub(crate) fn integers(&self, bands: &[usize]) -> Option<Integers> {
+        let least = self.raster().source.number().least_as_i16()?;
+        let encodings = bands.iter().map(|&band| self.raster().encodings.get(band));
+        let encodings: Vec<_> = encodings.collect::<Option<_>>()?;
+        let gain = encodings.iter().map(|encoding| encoding.gain).all_equal_value().ok()?;
+        let [below, above] = self.decoder(bands).1.plain();
+        gain.is_normal().then(|| Integers {
+            gain,
+            offsets: encodings.iter().map(|encoding| encoding.offset).collect(),
+            plain: [(below as i16).max(least.saturating_sub(1)), above as i16],
+        })
+    }
+}
+
+impl<'a> Batch<'a> {
+    /// How many batches lie to its left.
+    pub fn place_in_row(&self) -> usize {
+        self.place_in_row
+    }
+
+    /// How many of its lanes lie within the row.
+    pub fn pixels(&self) -> usize {
+        self.pixels
+    }
+
+    /// For each band, what [`Image::read`] would give.
+    pub fn values(self) -> &'a [Lanes] {
+        self.cursor.by_band(self.room);
+        self.decoder.batch(self.room)
+    }
+
+    /// The bands two by two, for an image that has [`Image::integers`]. There are none if a number
+    /// is not strictly within `range`, or if a pixel may be blank.
+    pub fn integers(&mut self, [below, above]: [i16; 2]) -> Option<&[Pairs]> {
+        let bands = self.decoder.bands();
+        let pairs: &mut [Pairs] = bytemuck::cast_slice_mut(&mut self.room[..bands.div_ceil(2)]);
+        let [least, most] = self.cursor.by_pair(bands, pairs);
+        let is_flat = |(a, b): ([i16; 2], [i16; 2])| a[0] <= 0 && a[0] == a[1] && a == b;
+        let may_be_blank =
+            || least <= 0 && izip!(pairs[0].0, pairs[pairs.len() / 2].0).any(is_flat);
+        (below < least && most < above && !may_be_blank()).then_some(pairs)
+    }
 }
 
 /// What one thread keeps from strip to strip.
 struct Worker<F> {
     lines: Lines,
-    batch: Vec<Lanes>,
+    room: Vec<Lanes>,
     labeller: F,
 }
 
-impl<F: FnMut(&mut [Lanes]) -> [Label; LANES]> Worker<F> {
-    fn label<'a>(&mut self, decoder: &Decoder, rows: impl Iterator<Item = &'a mut [Label]>) {
+impl<F: FnMut(Batch) -> Result<[Label; LANES]>> Worker<F> {
+    fn label<'a>(
+        &mut self,
+        decoder: &Decoder,
+        rows: impl Iterator<Item = &'a mut [Label]>,
+    ) -> Result<()> {
         for (row, labels) in rows.enumerate() {
-            for (labels, col) in labels.chunks_mut(LANES).zip((0..).step_by(LANES)) {
-                self.lines.batch(row, col, &mut self.batch);
-                let found = (self.labeller)(decoder.batch(&mut self.batch));
+            for (place_in_row, labels) in labels.chunks_mut(LANES).enumerate() {
+                let (cursor, room) = (self.lines.at(row, place_in_row * LANES), &mut self.room[..]);
+                let found = (self.labeller)(Batch {
+                    cursor,
+                    decoder,
+                    room,
+                    place_in_row,
+                    pixels: labels.len(),
+                })?;
                 labels.copy_from_slice(&found[..labels.len()]);
             }
         }
+        Ok(())
     }
-}
-
-/// Runs `work`, which must be `#[inline(always)]`, with the widest vectors that the processor has.
-#[inline(always)]
-pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    // Without the bound a closure would be called through a shim, which is not inlined.
-    pulp::Arch::new().dispatch(work)
 }
 
 impl Lanes {

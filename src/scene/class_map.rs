@@ -1,11 +1,14 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use ndarray::{Array2, Axis};
+use itertools::izip;
+use ndarray::Axis;
 
 use super::blocks::Blocks;
+use super::fill::Encoding;
+use super::format::{Fault, Raster, Source};
 use super::write::{Content, write_raster};
-use super::{Image, strips};
+use super::{Batch, Image, LANES, Lanes};
 use crate::Result;
 use crate::geo::{Grid, Pixel, PixelRect, Registration};
 use crate::raster::{Label, Labels, Rgb};
@@ -41,26 +44,21 @@ impl ClassMap {
     pub fn read(path: impl AsRef<Path>, grid: &Grid, progress: &Progress) -> Result<Self> {
         let image = Image::open_even_if_blank(path.as_ref())?;
         let registration = image.register_single_band("a map of classes", grid)?;
-        let blocks = Blocks::new(image.clone());
-        let mut labels = Labels::new(grid.width, grid.height);
-        progress.begin(grid.height as usize);
-        for strip in strips(grid.bounds(), 1) {
-            let values = if registration.is_identity() {
-                image.read(strip, 1, &[0])?.remove_axis(Axis(2))
-            } else {
-                warp(&blocks, &registration, strip)?
-            };
-            // The cast saturates, and takes NaN to 0.
-            let is_label = |value: f32| value.is_nan() || f32::from(value as Label) == value;
-            if let Some(value) = values.iter().find(|value| !is_label(**value)) {
-                return Err(image.error(format_args!(
+        let on_grid = if registration.is_identity() {
+            image.clone()
+        } else {
+            warped(&image, registration, grid)
+        };
+        let label = |batch: Batch| {
+            let (pixels, values) = (batch.pixels(), &batch.values()[0]);
+            as_labels(values, pixels).map_err(|value| {
+                image.error(format_args!(
                     "holds {value}, but classes are whole numbers from 0 to {}",
                     Label::MAX
-                )));
-            }
-            labels.write(Pixel::new(0, strip.row), values.mapv(|value| value as Label).view());
-            progress.advance(strip.height as usize)?;
-        }
+                ))
+            })
+        };
+        let labels = on_grid.label(grid.bounds(), &[0], || label, progress)?;
         let classes = legend(&image, labels.counts(grid.bounds()).into_keys());
         Ok(Self { labels, classes })
     }
@@ -72,16 +70,63 @@ impl ClassMap {
     }
 }
 
-fn warp(blocks: &Blocks, registration: &Registration, strip: PixelRect) -> Result<Array2<f32>> {
-    let mut cursor = blocks.cursor(1);
-    let mut values = Array2::zeros(strip.shape_at(1));
-    for (line, row) in values.outer_iter_mut().zip(strip.rows()) {
-        let [from, to] = [strip.col, strip.cols().end - 1].map(|col| Pixel::new(col, row).centre());
-        for (value, at) in line.into_iter().zip(registration.line(from, to, strip.width as usize)) {
-            *value = cursor.nearest(at)?;
-        }
+/// Fill becomes 0. Fails with any of the first `pixels` values that is no label.
+fn as_labels(values: &Lanes, pixels: usize) -> Result<[Label; LANES], f32> {
+    // Added to this, a whole number stands in the low bits. Unlike a cast, that vectorises.
+    const UNITS: f32 = (1 << 23) as f32;
+    let (mut labels, mut all_fit) = ([0; LANES], true);
+    for (label, &value) in izip!(&mut labels, &values.0) {
+        let value = if value.is_nan() { 0.0 } else { value };
+        *label = (value + UNITS).to_bits() as Label;
+        all_fit &= f32::from(*label) == value;
     }
-    Ok(values)
+    if all_fit {
+        return Ok(labels);
+    }
+    let misfit = |&(value, label): &(f32, Label)| !value.is_nan() && f32::from(label) != value;
+    izip!(values.0, labels).take(pixels).find(misfit).map_or(Ok(labels), |(value, _)| Err(value))
+}
+
+/// The nearest pixel of an image for each of another grid.
+struct Warped {
+    blocks: Blocks,
+    registration: Registration,
+}
+
+fn warped(image: &Image, registration: Registration, grid: &Grid) -> Image {
+    image.with_raster(Raster {
+        grid: grid.clone(),
+        encodings: vec![Encoding { gain: 1.0, offset: 0.0, fill: None }],
+        source: Box::new(Warped { blocks: Blocks::new(image.clone()), registration }),
+        ..image.raster_to_restate()
+    })
+}
+
+impl Source for Warped {
+    fn read(
+        &self,
+        window: PixelRect,
+        step: u32,
+        _: &[usize],
+        out: &mut [f32],
+    ) -> Result<(), Fault> {
+        let (mut cursor, cols) = (self.blocks.cursor(1), window.shape_at(step).1);
+        let ends = [window.col, window.col + (cols as u32 - 1) * step];
+        for (line, row) in out.chunks_mut(cols).zip(window.rows().step_by(step as usize)) {
+            let [from, to] = ends.map(|col| Pixel::new(col, row).centre());
+            let positions = self.registration.line(from, to, cols);
+            // A coarse map is asked once for each of its own pixels.
+            let mut col = 0;
+            while let Some(&[x, y]) = positions.get(col) {
+                let (xs, ys) = (x.floor()..x.floor() + 1.0, y.floor()..y.floor() + 1.0);
+                let rest = positions[col + 1..].iter();
+                let count = 1 + rest.take_while(|[x, y]| xs.contains(x) && ys.contains(y)).count();
+                line[col..col + count].fill(cursor.nearest([x, y])?);
+                col += count;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Tables refer to classes by name, so a name that the file repeats gets the class's number.

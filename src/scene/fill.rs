@@ -2,7 +2,8 @@
 
 use itertools::izip;
 
-use super::{LANES, Lanes, vectorised};
+use super::{LANES, Lanes};
+use crate::raster::vectorised;
 
 /// How one band's numbers are stored.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +54,16 @@ impl Decoder {
         Self { bands: encodings.map(scale).collect(), sentinels, witnesses }
     }
 
+    pub fn bands(&self) -> usize {
+        self.bands.len()
+    }
+
+    /// Nothing strictly between these two is fill in any band.
+    pub fn plain(&self) -> [f32; 2] {
+        let narrower = |a: [f32; 2], b: [f32; 2]| [a[0].max(b[0]), a[1].min(b[1])];
+        self.bands.iter().map(|band| band.plain).fold([-LARGEST_VALUE, LARGEST_VALUE], narrower)
+    }
+
     /// Decodes one whole pixel after another. Blanks are for the caller to find.
     pub fn pixels(&self, pixels: &mut [f32]) {
         // Repeated to a length that vectorises, even for a single band.
@@ -74,7 +85,7 @@ impl Decoder {
     }
 
     /// Decodes a batch, and gives back its bands without any further witnesses.
-    pub fn batch<'a>(&self, batch: &'a mut [Lanes]) -> &'a mut [Lanes] {
+    pub fn batch<'a>(&self, batch: &'a mut [Lanes]) -> &'a [Lanes] {
         vectorised(
             #[inline(always)]
             || {
@@ -89,7 +100,7 @@ impl Decoder {
                 }
             },
         );
-        &mut batch[..self.bands.len()]
+        &batch[..self.bands.len()]
     }
 
     /// Does what [`is_blank`] says for every lane, once the witnesses suggest it.

@@ -7,7 +7,7 @@ use ndarray::{Array2, Array3};
 
 use super::Band;
 use super::fill::{self, Decoder};
-use super::format::{self, Fault, Lines, Raster, Source};
+use super::format::{self, Fault, Lines, Number, Raster, Source};
 use crate::geo::{Grid, Pixel, PixelRect, Registration};
 use crate::{Error, Result};
 
@@ -223,6 +223,10 @@ impl Source for Arc<Raster> {
 
     fn lines(&self, window: PixelRect, bands: &[usize], lines: &mut Lines) -> Result<(), Fault> {
         self.source.lines(window, bands, lines)
+    }
+
+    fn number(&self) -> Number {
+        self.source.number()
     }
 
     fn strip_rows(&self, width: u32, bands: usize) -> usize {

@@ -15,7 +15,7 @@ pub mod vectors;
 mod write;
 
 pub use band::Band;
-pub(crate) use batches::{LANES, Lanes, vectorised};
+pub(crate) use batches::{Batch, Integers, LANES, Lanes, Pairs};
 pub use class_map::{Class, ClassMap};
 pub use format::EnviHeader;
 pub use image::Image;
@@ -27,7 +27,7 @@ use crate::geo::PixelRect;
 
 /// Cuts a window into runs of whole rows that are worth one read and fit in the cache.
 fn strips(window: PixelRect, bands: usize) -> impl Iterator<Item = PixelRect> {
-    const VALUES: usize = 1 << 20;
+    const VALUES: usize = 1 << 18;
     let height = (VALUES / (window.width as usize * bands).max(1)).max(1);
     window.rows().step_by(height).map(move |row| {
         PixelRect::spanning(window.cols(), row..window.rows().end.min(row + height as u32))

@@ -1,10 +1,10 @@
 //! Passes over an image that find where it holds data.
 
 use itertools::{Itertools, izip};
-use ndarray::{Array2, Array3};
+use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::{Image, LANES, Lanes};
+use super::{Batch, Image, LANES};
 use crate::Result;
 use crate::geo::{Pixel, PixelRect};
 use crate::raster::{Label, Labels};
@@ -13,12 +13,12 @@ use crate::work::Progress;
 impl Image {
     /// Labels with 1 the pixels of `window` that hold no data, on the image's whole grid.
     pub fn no_data(&self, window: PixelRect, progress: &Progress) -> Result<Labels> {
-        let lacks_data = |witnesses: &mut [Lanes]| {
+        let lacks_data = |witnesses: Batch| {
             let mut missing = [1; LANES];
-            for band in witnesses {
+            for band in witnesses.values() {
                 izip!(&mut missing, band.0).for_each(|(all, v)| *all &= Label::from(v.is_nan()));
             }
-            missing
+            Ok(missing)
         };
         self.label(window, &self.witness_bands(), || lacks_data, progress)
     }
@@ -39,48 +39,62 @@ impl Image {
         let about = about.max(1);
         let step_for = |pixels: f64| ((window.area() as f64 / pixels).sqrt() as u32).max(1);
         let mut step = step_for(about as f64);
-        let mut strips = self.lattice(window, step, bands, progress)?;
-        while 2 * with_data(&strips).count() < about && step > step_for(MOST_PIXELS_TRIED) {
+        let mut values = self.lattice(window, step, bands, progress)?;
+        while 2 * values.len() < about * bands.len() && step > step_for(MOST_PIXELS_TRIED) {
             step /= 2;
-            strips = self.lattice(window, step, bands, progress)?;
+            values = self.lattice(window, step, bands, progress)?;
         }
 
-        let pixels = with_data(&strips).collect_vec();
+        let pixels = || values.chunks(bands.len().max(1));
         let mut gaps = vec![0_u32; bands.len()];
-        for pixel in &pixels {
-            izip!(&mut gaps, *pixel).for_each(|(gaps, value)| *gaps += u32::from(value.is_nan()));
+        for pixel in pixels() {
+            izip!(&mut gaps, pixel).for_each(|(gaps, value)| *gaps += u32::from(value.is_nan()));
         }
-        let live = gaps.iter().map(|&gaps| 2 * gaps as usize <= pixels.len()).collect_vec();
+        let live = gaps.iter().map(|&gaps| 2 * gaps as usize <= pixels().len()).collect_vec();
         let has_gap = |pixel: &[f32]| {
             izip!(&live, pixel).fold(false, |any, (live, value)| any | (live & value.is_nan()))
         };
-        let whole = pixels.into_iter().filter(|pixel| !has_gap(pixel)).collect_vec();
+        let whole = pixels().positions(|pixel| !has_gap(pixel)).collect_vec();
         if whole.is_empty() {
             return Err(self.error("holds no data in this area, only fill"));
         }
         let count = about.min(whole.len());
-        let kept = (0..count).map(|index| whole[index * whole.len() / count]).collect_vec();
-        Ok(Array2::from_shape_vec((count, bands.len()), kept.concat()).expect("a row a pixel"))
+        for index in 0..count {
+            let from = whole[index * whole.len() / count] * bands.len();
+            values.copy_within(from..from + bands.len(), index * bands.len());
+        }
+        values.truncate(count * bands.len());
+        Ok(Array2::from_shape_vec((count, bands.len()), values).expect("a row a pixel"))
     }
 
-    /// Every `step`th pixel of every `step`th row, in strips.
+    /// The values of every `step`th pixel of every `step`th row, if it holds data.
     fn lattice(
         &self,
         window: PixelRect,
         step: u32,
         bands: &[usize],
         progress: &Progress,
-    ) -> Result<Vec<Array3<f32>>> {
-        const ROWS_A_READ: u32 = 16;
-        progress.begin(window.height as usize);
-        let strips = window.rows().into_par_iter().step_by((ROWS_A_READ * step) as usize);
-        let strips = strips.map(|row| {
+    ) -> Result<Vec<f32>> {
+        const ROWS_A_READ: u32 = 4;
+        let read = |&row: &u32| {
             let rows = row..window.rows().end.min(row + ROWS_A_READ * step);
-            let pixels =
-                self.read(PixelRect::spanning(window.cols(), rows.clone()), step, bands)?;
-            progress.advance(rows.len()).map(|()| pixels)
-        });
-        strips.collect()
+            let strip = self.read(PixelRect::spanning(window.cols(), rows.clone()), step, bands)?;
+            progress.advance(rows.len()).map(|()| strip)
+        };
+        let mut values = Vec::new();
+        progress.begin(window.height as usize);
+        let tops = window.rows().step_by((ROWS_A_READ * step) as usize).collect_vec();
+        for tops in tops.chunks(2 * rayon::current_num_threads()) {
+            for strip in tops.par_iter().map(read).collect::<Result<Vec<_>>>()? {
+                for pixel in strip.rows() {
+                    let pixel = pixel.to_slice().expect("in standard layout");
+                    if pixel.iter().any(|value| !value.is_nan()) {
+                        values.extend_from_slice(pixel);
+                    }
+                }
+            }
+        }
+        Ok(values)
     }
 
     /// Looks along evenly spread rows until it meets data, which is mostly in the first.
@@ -100,10 +114,4 @@ impl Image {
         }
         Err(self.error("holds no data, only fill"))
     }
-}
-
-fn with_data(strips: &[Array3<f32>]) -> impl Iterator<Item = &[f32]> {
-    let pixels = strips.iter().flat_map(|strip| strip.rows());
-    let pixels = pixels.map(|pixel| pixel.to_slice().expect("in standard layout"));
-    pixels.filter(|pixel| pixel.iter().any(|value| !value.is_nan()))
 }

@@ -4,6 +4,8 @@
 mod classifier;
 mod eigen;
 mod gaussian;
+mod integer;
+mod judge;
 pub mod library;
 mod pca;
 mod projection;

@@ -5,6 +5,7 @@ use ndarray::{Array1, Array2, Array3, ArrayView1, ArrayView2, Axis, s};
 use rayon::prelude::*;
 
 use super::eigen::eigen;
+use super::integer::round_axis;
 use super::projection::Projection;
 use crate::geo::PixelRect;
 use crate::scene::{Image, LANES, Lanes};
@@ -47,14 +48,16 @@ impl Pca {
         }
         let dimensions = rank.min(Self::MAX_DIMENSIONS);
         let mut projection = Projection::new(mean.iter().map(|&value| value as f32).collect());
+        let bands = usable.iter().map(|&index| unflagged[index]).collect_vec();
+        let holds_integers = image.integers(&bands).is_some();
         for axis in axes.outer_iter().take(dimensions) {
-            projection.push(axis.iter().map(|&weight| weight as f32));
+            let mut weights = axis.iter().map(|&weight| weight as f32).collect_vec();
+            if holds_integers {
+                round_axis(&mut weights);
+            }
+            projection.push(weights.into_iter());
         }
-        Ok(Self {
-            bands: usable.iter().map(|&index| unflagged[index]).collect(),
-            projection,
-            variances: variances.slice_move(s![..dimensions]),
-        })
+        Ok(Self { bands, projection, variances: variances.slice_move(s![..dimensions]) })
     }
 
     /// The number of components.

@@ -17,9 +17,9 @@ pub(super) struct Projection {
 }
 
 /// Axes that are summed at once, for two vectors of pixels: that takes 13 of AVX2's 16 registers.
-const GROUP: usize = 5;
+pub(super) const GROUP: usize = 5;
 
-type Pair<S> = [<S as Simd>::f32s; 2];
+pub(super) type Pair<S> = [<S as Simd>::f32s; 2];
 
 impl Projection {
     /// It has no axes yet.
@@ -36,6 +36,16 @@ impl Projection {
         self.axes += 1;
     }
 
+    pub fn origin(&self) -> &[f32] {
+        &self.origin
+    }
+
+    /// The weights of each axis.
+    pub fn axes(&self) -> impl Iterator<Item = Vec<f32>> {
+        (0..self.axes)
+            .map(|axis| self.groups[axis / GROUP].iter().map(|all| all[axis % GROUP]).collect())
+    }
+
     /// The coordinates along each axis, for which `out` lends its memory.
     pub fn apply<'a>(&self, batch: &[Lanes], out: &'a mut Vec<Lanes>) -> &'a [Lanes] {
         out.resize(out.len().max(self.groups.len() * GROUP), Lanes::default());
@@ -43,44 +53,21 @@ impl Projection {
         &out[..self.axes]
     }
 
-    /// Adds the squares of the coordinates to `sums`, for one of a batch's [`pairs`]. It gives up
-    /// once no sum is below its bound.
-    #[inline(always)]
-    pub fn add_squares<S: Simd>(
-        &self,
-        simd: S,
-        batch: &[Lanes],
-        pair: usize,
-        mut sums: Pair<S>,
-        bounds: Pair<S>,
-    ) -> Option<Pair<S>> {
-        for group in &self.groups {
-            for coordinates in self.coordinates(simd, group, batch, pair) {
-                for (sum, value) in izip!(&mut sums, coordinates) {
-                    *sum = simd.mul_add_e_f32s(value, value, *sum);
-                }
-            }
-            let hopeful = simd.or_m32s(
-                simd.less_than_or_equal_f32s(sums[0], bounds[0]),
-                simd.less_than_or_equal_f32s(sums[1], bounds[1]),
-            );
-            if simd.first_true_m32s(hopeful) >= S::F32_LANES {
-                return None;
-            }
-        }
-        Some(sums)
+    pub fn groups(&self) -> usize {
+        self.groups.len()
     }
 
+    /// Along one group of axes, for one pair of a batch's vectors.
     #[inline(always)]
-    fn coordinates<S: Simd>(
+    pub fn coordinates<S: Simd>(
         &self,
         simd: S,
-        group: &[[f32; GROUP]],
+        group: usize,
         batch: &[Lanes],
         pair: usize,
     ) -> [Pair<S>; GROUP] {
         let mut sums = [[simd.splat_f32s(0.0); 2]; GROUP];
-        for (weights, &origin, line) in izip!(group, &self.origin, batch) {
+        for (weights, &origin, line) in izip!(&self.groups[group], &self.origin, batch) {
             let ([left, right], origin) = (pairs::<S>(line)[pair], simd.splat_f32s(origin));
             let (left, right) = (simd.sub_f32s(left, origin), simd.sub_f32s(right, origin));
             for (sums, &weight) in izip!(&mut sums, weights) {
@@ -95,13 +82,13 @@ impl Projection {
 
 /// A line as pairs of vectors.
 #[inline(always)]
-pub(super) fn pairs<S: Simd>(line: &Lanes) -> &[Pair<S>] {
+fn pairs<S: Simd>(line: &Lanes) -> &[Pair<S>] {
     bytemuck::cast_slice(&line.0)
 }
 
 /// A line as pairs of vectors, to write to.
 #[inline(always)]
-pub(super) fn pairs_mut<S: Simd>(line: &mut Lanes) -> &mut [Pair<S>] {
+fn pairs_mut<S: Simd>(line: &mut Lanes) -> &mut [Pair<S>] {
     bytemuck::cast_slice_mut(&mut line.0)
 }
 
@@ -118,7 +105,7 @@ impl WithSimd for Apply<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { projection, batch, out } = self;
         for pair in 0..LANES / (2 * S::F32_LANES) {
-            for (group, out) in izip!(&projection.groups, out.as_chunks_mut::<GROUP>().0) {
+            for (group, out) in izip!(0..projection.groups(), out.as_chunks_mut::<GROUP>().0) {
                 for (out, sums) in izip!(out, projection.coordinates(simd, group, batch, pair)) {
                     pairs_mut::<S>(out)[pair] = sums;
                 }

@@ -106,6 +106,50 @@ fn the_map_agrees_with_single_readings_and_can_be_cancelled() {
 }
 
 #[test]
+fn every_layout_of_sixteen_bits_maps_as_its_single_pixels_read() {
+    const FILL: u16 = 30_000;
+    const BAD: [usize; 3] = [0, 18, 19];
+    let mut rng = Pcg64Mcg::seed_from_u64(5);
+    let class = |col: usize, row: usize| (col / 20 + row / 15) % 3;
+    let minerals = labels(75, 45, |col, row| class(col, row) as Label + 1);
+    let cube = Array3::from_shape_fn((45, 75, 42), |(row, col, band)| match (row, col, band) {
+        (3, 5, 7) | (4, 60.., _) => FILL,
+        (7, 40, _) => 0,
+        // Beyond the sums of 32 bits, and for one layout beyond 15 bits.
+        (9, 33, 1..) => 32_767,
+        (11, 2, 30) => 40_000,
+        _ => 2000 + (band * (class(col, row) + 2) % 7 * 30) as u16 + rng.random_range(0..400),
+    });
+    let list = |of: fn(usize) -> usize| (0..42).map(of).join(",");
+    let (good, offsets) = (list(|band| usize::from(!BAD.contains(&band))), list(|band| band % 3));
+    let layouts = [("bip", [0, 1, 2]), ("bil", [0, 2, 1]), ("bsq", [2, 0, 1])];
+    for ((interleave, axes), (kind, order)) in iproduct!(layouts, [(2, 0), (2, 1), (12, 0)]) {
+        let folder = tempfile::tempdir().unwrap();
+        let bytes = |value: &u16| [value.to_le_bytes(), value.to_be_bytes()][order];
+        let data = cube.view().permuted_axes(axes).iter().flat_map(bytes).collect_vec();
+        let header = format!(
+            "ENVI\nsamples = 75\nlines = 45\nbands = 42\ndata type = {kind}\nbyte order = {order}\n\
+             interleave = {interleave}\ndata ignore value = {FILL}\nbbl = {{{good}}}\n\
+             data offset values = {{{offsets}}}\nreflectance scale factor = 1000"
+        );
+        std::fs::write(folder.path().join("cube.img"), data).unwrap();
+        std::fs::write(folder.path().join("cube.hdr"), header).unwrap();
+        let image = Image::open(folder.path().join("cube.hdr")).unwrap();
+        let Trained { classifier, .. } = train(&image, &minerals, &Labels::new(75, 45), 0);
+
+        let area = PixelRect::spanning(1..75, 2..45);
+        let map = classifier.map(&image, area, &Progress::default()).unwrap();
+        for pixel in pixels(area) {
+            let reading = classifier.classify(&image.spectrum(pixel).unwrap());
+            assert_eq!(map.get(pixel), reading.map_or(0, |index| index as Label + 1), "{pixel}");
+        }
+        assert_eq!(map.counts(area).values().sum::<u64>(), area.area() - 17);
+        let right = pixels(area).filter(|&pixel| map.get(pixel) == minerals.get(pixel)).count();
+        assert!(right as f64 > 0.85 * area.area() as f64, "{right}");
+    }
+}
+
+#[test]
 fn training_is_the_same_on_any_number_of_threads() {
     let folder = shared!("data/jasper-ridge");
     let [one, five] = [1, 5].map(|threads| {

@@ -1,16 +1,16 @@
 use bytemuck::{Pod, pod_read_unaligned};
 use itertools::{Itertools, izip};
-use wide::{f32x8, i16x8};
+use wide::{f32x4, i16x8};
 
 use super::Fault;
 use super::number::{Conversion, Number};
-use crate::scene::{LANES, Lanes, vectorised};
+use crate::raster::vectorised;
+use crate::scene::{LANES, Lanes, Pairs};
 
 /// Some bands of some rows, in the numbers and the order of their file. A line is one band of one
 /// row. Its memory is meant to be filled again and again.
 #[derive(Default)]
 pub(in crate::scene) struct Lines {
-    /// They go on far enough for a batch to reach past the end of the last line.
     pub(super) bytes: Aligned,
     /// Where each line begins in `bytes`, by row and band.
     pub(super) starts: Vec<usize>,
@@ -28,7 +28,9 @@ pub(super) struct Aligned(Vec<Lanes>);
 const SIDE: usize = 8;
 
 impl Aligned {
-    pub fn at_least(&mut self, bytes: usize) -> &mut [u8] {
+    /// `bytes`, and enough beyond for a batch of pixels `spacing` apart to reach past the last.
+    pub fn room_for(&mut self, bytes: usize, spacing: usize) -> &mut [u8] {
+        let bytes = bytes + LANES * spacing + SIDE * size_of::<f64>();
         self.0.resize(self.0.len().max(bytes.div_ceil(size_of::<Lanes>())), Lanes::default());
         bytemuck::cast_slice_mut(&mut self.0)
     }
@@ -48,17 +50,7 @@ impl Lines {
         let starts = (0..rows).cartesian_product(0..bands);
         self.starts = starts.map(|(row, band)| (row * cols * bands + band) * size).collect();
         let length = rows * cols * self.spacing;
-        read(bytemuck::cast_slice_mut(
-            &mut self.bytes.at_least(length + LANES * self.spacing)[..length],
-        ))
-    }
-
-    /// Each band of the pixels from `col` on. Lanes past the end of the row hold anything.
-    pub fn batch(&self, row: usize, col: usize, out: &mut [Lanes]) {
-        vectorised(
-            #[inline(always)]
-            || self.number.convert(ByBand(self.at(row, col), out)),
-        );
+        read(bytemuck::cast_slice_mut(&mut self.bytes.room_for(length, self.spacing)[..length]))
     }
 
     /// One whole pixel after another.
@@ -75,24 +67,108 @@ impl Lines {
         self.number.convert(Picks(places.iter().map(|&(row, col)| self.at(row, col)).zip(out)));
     }
 
-    fn at(&self, row: usize, col: usize) -> Cursor<'_> {
+    pub fn at(&self, row: usize, col: usize) -> Cursor<'_> {
         Cursor {
             bytes: &bytemuck::cast_slice(&self.bytes.0)[col * self.spacing..],
             starts: &self.starts[row * self.bands..][..self.bands],
             spacing: self.spacing,
+            number: self.number,
         }
     }
 }
 
 /// The lines of one row, from some column on.
 #[derive(Clone, Copy)]
-struct Cursor<'a> {
+pub(in crate::scene) struct Cursor<'a> {
     bytes: &'a [u8],
     starts: &'a [usize],
     spacing: usize,
+    number: Number,
 }
 
 impl Cursor<'_> {
+    /// Each band of a batch.
+    pub fn by_band(self, out: &mut [Lanes]) {
+        vectorised(
+            #[inline(always)]
+            || self.number.convert(ByBand(self, out)),
+        );
+    }
+
+    /// The first `bands` of a batch of 16-bit numbers, two by two; an odd one pairs with itself.
+    /// Returns the least and the greatest number.
+    pub fn by_pair(self, bands: usize, out: &mut [Pairs]) -> [i16; 2] {
+        let cursor = Self { starts: &self.starts[..bands], ..self };
+        vectorised(
+            #[inline(always)]
+            || {
+                cursor.pair_up(out);
+                let numbers: &mut [i16] = bytemuck::cast_slice_mut(out);
+                if self.number.big_endian != cfg!(target_endian = "big") {
+                    numbers.iter_mut().for_each(|number| *number = number.swap_bytes());
+                }
+                let (mut least, mut most) = (i16::MAX, i16::MIN);
+                for &number in &*numbers {
+                    (least, most) = (least.min(number), most.max(number));
+                }
+                [least, most]
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn pair_up(self, out: &mut [Pairs]) {
+        let Self { starts, spacing, .. } = self;
+        let both = |pair: usize| [starts[2 * pair], starts[(2 * pair + 1).min(starts.len() - 1)]];
+        if spacing == 2 {
+            for (pair, out) in out.iter_mut().enumerate() {
+                let line = |start| recast::<_, [i16x8; LANES / 8]>(*self.run::<2, LANES>(start));
+                let [first, second] = both(pair);
+                let out: &mut [[i16x8; 2]] = bytemuck::cast_slice_mut(&mut out.0);
+                for (out, first, second) in izip!(out, line(first), line(second)) {
+                    *out = [first.interleave_low(second), first.interleave_high(second)];
+                }
+            }
+            return;
+        }
+        let mut pair = 0;
+        while pair < out.len() {
+            let count = self.neighbours::<2>(2 * pair, 2 * SIDE) / 2;
+            if count == 0 {
+                let both = both(pair);
+                for (lane, out) in out[pair].0.iter_mut().enumerate() {
+                    *out = both.map(|start| i16::from_ne_bytes(self.one(start + lane * spacing)));
+                }
+            } else {
+                for lane in (0..LANES).step_by(SIDE) {
+                    let square = self.turned::<4>(starts[2 * pair], lane);
+                    for (out, numbers) in izip!(&mut out[pair..], square) {
+                        out.0.as_chunks_mut::<SIDE>().0[lane / SIDE] = recast(numbers);
+                    }
+                }
+            }
+            pair += count.max(1);
+        }
+    }
+
+    /// How many bands from `band` on follow each other in the file, up to `most`.
+    #[inline(always)]
+    fn neighbours<const N: usize>(&self, band: usize, most: usize) -> usize {
+        let starts = &self.starts[band..];
+        (1..most.min(starts.len())).take_while(|&at| starts[at] == starts[0] + at * N).count() + 1
+    }
+
+    /// As lines, the numbers from `start` on of the pixels from `lane` on. Those beyond a band's
+    /// neighbours mean nothing.
+    #[inline(always)]
+    fn turned<const N: usize>(&self, start: usize, lane: usize) -> Square<N> {
+        let mut square = [[[0; N]; SIDE]; SIDE];
+        for (pixel, lane) in izip!(&mut square, lane..) {
+            *pixel = *self.run(start + lane * self.spacing);
+        }
+        transposed(square)
+    }
+
     #[inline(always)]
     fn run<const N: usize, const COUNT: usize>(&self, start: usize) -> &[[u8; N]; COUNT] {
         bytemuck::from_bytes(&self.bytes[start..start + N * COUNT])
@@ -129,27 +205,13 @@ impl Conversion for ByBand<'_> {
         }
         let mut band = 0;
         while band < starts.len() {
-            let start = starts[band];
-            let are_neighbours = starts.get(band..band + SIDE).is_some_and(|starts| {
-                izip!(starts, 0..).fold(true, |all, (&at, step)| all & (at == start + step * N))
-            });
-            if !are_neighbours {
-                for (lane, out) in out[band].iter_mut().enumerate() {
-                    *out = value(cursor.one(start + lane * spacing));
-                }
-                band += 1;
-                continue;
-            }
             for lane in (0..LANES).step_by(SIDE) {
-                let mut square = [[[0; N]; SIDE]; SIDE];
-                for (pixel, lane) in izip!(&mut square, lane..) {
-                    *pixel = *cursor.run(start + lane * spacing);
-                }
-                for (out, line) in izip!(&mut out[band..band + SIDE], transposed(square)) {
-                    izip!(&mut out[lane..lane + SIDE], line).for_each(|(out, v)| *out = value(v));
+                for (out, numbers) in izip!(&mut out[band..], cursor.turned(starts[band], lane)) {
+                    let out = &mut out[lane..lane + SIDE];
+                    izip!(out, numbers).for_each(|(out, number)| *out = value(number));
                 }
             }
-            band += SIDE;
+            band += cursor.neighbours::<N>(band, SIDE);
         }
     }
 }
@@ -158,7 +220,7 @@ struct ByPixel<'a>(Cursor<'a>, &'a mut [f32]);
 
 impl Conversion for ByPixel<'_> {
     fn run<const N: usize>(self, value: impl Fn([u8; N]) -> f32) {
-        let Self(cursor @ Cursor { bytes, starts, spacing }, out) = self;
+        let Self(cursor @ Cursor { bytes, starts, spacing, .. }, out) = self;
         let (bands, cols) = (starts.len(), out.len() / starts.len());
         let convert = |start: usize, out: &mut [f32]| {
             let stored = bytes[start..start + out.len() * N].as_chunks::<N>().0;
@@ -192,13 +254,26 @@ type Square<const N: usize> = [[[u8; N]; SIDE]; SIDE];
 
 #[inline(always)]
 fn transposed<const N: usize>(square: Square<N>) -> Square<N> {
-    #[inline(always)]
-    fn recast<A: Pod, B: Pod>(from: A) -> B {
-        pod_read_unaligned(bytemuck::bytes_of(&from))
-    }
     match N {
         2 => recast(i16x8::transpose(recast(square))),
-        4 => recast(f32x8::transpose(recast(square))),
+        4 => {
+            // By quarters, since `wide` turns eight floats one by one unless built for AVX.
+            let (from, mut to) =
+                (recast::<_, [[f32x4; 2]; SIDE]>(square), [[f32x4::ZERO; 2]; SIDE]);
+            for (down, across) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+                let rows = &from[4 * down..];
+                let quarter = [rows[0][across], rows[1][across], rows[2][across], rows[3][across]];
+                for (to, line) in izip!(&mut to[4 * across..], f32x4::transpose(quarter)) {
+                    to[down] = line;
+                }
+            }
+            recast(to)
+        }
         _ => std::array::from_fn(|row| square.map(|line| line[row])),
     }
+}
+
+#[inline(always)]
+fn recast<A: Pod, B: Pod>(from: A) -> B {
+    pod_read_unaligned(bytemuck::bytes_of(&from))
 }

@@ -18,8 +18,9 @@ pub(super) use dataset::transfer;
 pub use envi_header::EnviHeader;
 pub(super) use fault::Fault;
 pub(super) use generic::CLASS_NAME_KEY;
-pub(super) use lines::Lines;
+pub(super) use lines::{Cursor, Lines};
 pub(super) use locate::extension;
+pub(super) use number::Number;
 
 use super::fill::Encoding;
 use super::{Band, point_cloud};
@@ -75,6 +76,11 @@ pub(super) trait Source: Send + Sync {
     /// The stored numbers of every pixel, in whichever order is quickest to get.
     fn lines(&self, window: PixelRect, bands: &[usize], lines: &mut Lines) -> Result<(), Fault> {
         lines.fill_by_pixel(window.shape_at(1), bands.len(), |out| self.read(window, 1, bands, out))
+    }
+
+    /// How [`Self::lines`] writes its numbers.
+    fn number(&self) -> Number {
+        Number::default()
     }
 
     /// How many rows are worth one read, and are still in the cache when they are used.

@@ -1,8 +1,8 @@
 /// How a file writes one number.
 #[derive(Clone, Copy)]
-pub(super) struct Number {
-    pub kind: Kind,
-    pub big_endian: bool,
+pub(in crate::scene) struct Number {
+    pub(super) kind: Kind,
+    pub(super) big_endian: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -33,8 +33,17 @@ impl Number {
         }
     }
 
+    /// For 16-bit numbers, the least `i16` whose bits mean the same here.
+    pub fn least_as_i16(self) -> Option<i16> {
+        match self.kind {
+            Kind::I16 => Some(i16::MIN),
+            Kind::U16 => Some(0),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
-    pub fn convert(self, conversion: impl Conversion) {
+    pub(super) fn convert(self, conversion: impl Conversion) {
         macro_rules! run {
             ($number:ty) => {
                 if self.big_endian {

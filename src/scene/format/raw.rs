@@ -1,12 +1,10 @@
 use std::fs::File;
-use std::io;
 
-use itertools::{Itertools, iproduct, izip};
+use itertools::{Itertools, izip};
 
 use super::number::Number;
 use super::{Fault, Lines, Source};
 use crate::geo::{Pixel, PixelRect};
-use crate::scene::LANES;
 
 /// An uncompressed cube in any interleave.
 ///
@@ -27,7 +25,7 @@ const BATCH_BYTES: u64 = 1 << 19;
 const CALL_BYTES: u64 = 1 << 15;
 
 /// Reading over a gap this small is quicker than another call.
-const GAP_BYTES: u64 = 4096;
+const GAP_BYTES: u64 = 8192;
 
 const CACHE_LINE: usize = 64;
 
@@ -40,7 +38,7 @@ impl Source for RawFile {
         out: &mut [f32],
     ) -> Result<(), Fault> {
         let row_values = window.shape_at(step).1 * bands.len();
-        let batch = self.strip_rows(window.width, bands.len());
+        let batch = self.strip_rows(window.width, bands.len()).div_ceil(step as usize);
         let rows = window.rows().step_by(step as usize).collect_vec();
         let mut lines = Lines::default();
         for (rows, out) in izip!(rows.chunks(batch), out.chunks_mut(batch * row_values)) {
@@ -54,17 +52,17 @@ impl Source for RawFile {
 
     fn pick(&self, pixels: &[Pixel], bands: &[usize], mut out: &mut [f32]) -> Result<(), Fault> {
         let [row_stride, col_stride, band_stride] = self.strides;
+        if col_stride > band_stride {
+            return self.pick_whole(pixels, bands, out);
+        }
         let (rows_at_once, bands_at_once) = if band_stride > row_stride {
             (BATCH_BYTES / 4 / row_stride + 1, 4)
         } else {
             (1, bands.len())
         };
-        let is_near = |a: &Pixel, b: &Pixel| {
-            u64::from(a.row) / rows_at_once == u64::from(b.row) / rows_at_once
-                && (col_stride <= band_stride || u64::from(b.col - a.col) * col_stride < GAP_BYTES)
-        };
+        let strip = |pixel: &Pixel| u64::from(pixel.row) / rows_at_once;
         let mut lines = Lines::default();
-        for pixels in pixels.chunk_by(is_near) {
+        for pixels in pixels.chunk_by(|a, b| strip(a) == strip(b)) {
             let rows = pixels.iter().map(|pixel| pixel.row).dedup().collect_vec();
             let cols = pixels.iter().map(|pixel| pixel.col).minmax().into_option();
             let (left, right) = cols.expect("no chunk is empty");
@@ -85,6 +83,10 @@ impl Source for RawFile {
         self.fetch(&window.rows().collect_vec(), window, 1, bands, lines)
     }
 
+    fn number(&self) -> Number {
+        self.number
+    }
+
     fn strip_rows(&self, width: u32, bands: usize) -> usize {
         let [row_stride, col_stride, band_stride] = self.strides;
         let line_bytes = u64::from(width) * col_stride;
@@ -97,6 +99,22 @@ impl Source for RawFile {
 }
 
 impl RawFile {
+    /// Picks from a file that interleaves by pixel, with a call for each.
+    fn pick_whole(&self, pixels: &[Pixel], bands: &[usize], out: &mut [f32]) -> Result<(), Fault> {
+        let ([row_stride, col_stride, _], size) = (self.strides, self.number.bytes());
+        let mut lines = Lines::default();
+        (lines.bands, lines.spacing, lines.number) =
+            (bands.len(), col_stride as usize, self.number);
+        lines.starts.extend(bands.iter().map(|band| band * size));
+        for (pixel, out) in izip!(pixels, out.chunks_mut(bands.len())) {
+            let offset =
+                self.start + u64::from(pixel.row) * row_stride + u64::from(pixel.col) * col_stride;
+            self.read_at(offset, &mut lines.bytes.room_for(lines.spacing, 0)[..lines.spacing])?;
+            lines.row(0, out);
+        }
+        Ok(())
+    }
+
     /// Reads `rows` between the sides of `window`, in the file's order and in as few calls as pay.
     fn fetch(
         &self,
@@ -111,16 +129,17 @@ impl RawFile {
         let length = (window.shape_at(step).1 as u64 - 1) * spacing + self.number.bytes() as u64;
         let corner = self.start + u64::from(window.col) * col_stride;
         let offset = |row: usize, band: usize| {
-            let within = u64::from(rows[row]) * row_stride + bands[band] as u64 * band_stride;
-            (corner + within, row * bands.len() + band)
+            corner + u64::from(rows[row]) * row_stride + bands[band] as u64 * band_stride
         };
-        // The sort is quick on what is mostly in order.
-        let mut pieces = if band_stride > row_stride {
-            iproduct!(0..bands.len(), 0..rows.len()).map(|(b, r)| offset(r, b)).collect_vec()
+        let mut pieces = Vec::with_capacity(rows.len() * bands.len());
+        let mut add = |row, band| pieces.push((offset(row, band), row * bands.len() + band));
+        if band_stride > row_stride {
+            (0..bands.len()).for_each(|band| (0..rows.len()).for_each(|row| add(row, band)));
         } else {
-            iproduct!(0..rows.len(), 0..bands.len()).map(|(r, b)| offset(r, b)).collect_vec()
-        };
-        pieces.sort();
+            (0..rows.len()).for_each(|row| (0..bands.len()).for_each(|band| add(row, band)));
+        }
+        // Mostly they are in order already.
+        pieces.sort_by_key(|&(offset, _)| offset);
 
         (lines.bands, lines.spacing, lines.number) = (bands.len(), spacing as usize, self.number);
         lines.starts.resize(pieces.len(), 0);
@@ -130,24 +149,23 @@ impl RawFile {
             // Some processors copy five times slower unless both sides are aligned alike.
             let start = filled.next_multiple_of(CACHE_LINE) + first as usize % CACHE_LINE;
             filled = start + (last + length - first) as usize;
-            let bytes = lines.bytes.at_least(filled + LANES * col_stride as usize);
-            read_at(&self.file, &mut bytes[start..filled], first)
-                .map_err(|error| format!("its data is truncated or unreadable ({error})"))?;
+            let bytes = lines.bytes.room_for(filled, col_stride as usize);
+            self.read_at(first, &mut bytes[start..filled])?;
             for &(offset, line) in pieces {
                 lines.starts[line] = start + (offset - first) as usize;
             }
         }
         Ok(())
     }
-}
 
-#[cfg(unix)]
-fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
-    std::os::unix::fs::FileExt::read_exact_at(file, bytes, offset)
-}
-
-#[cfg(windows)]
-fn read_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
-    let count = std::os::windows::fs::FileExt::seek_read(file, bytes, offset)?;
-    if count == bytes.len() { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    fn read_at(&self, offset: u64, bytes: &mut [u8]) -> Result<(), Fault> {
+        #[cfg(unix)]
+        let read = std::os::unix::fs::FileExt::read_exact_at(&self.file, bytes, offset);
+        #[cfg(windows)]
+        let read =
+            std::os::windows::fs::FileExt::seek_read(&self.file, bytes, offset).and_then(|count| {
+                (count == bytes.len()).then_some(()).ok_or(std::io::ErrorKind::UnexpectedEof.into())
+            });
+        read.map_err(|error| format!("its data is truncated or unreadable ({error})").into())
+    }
 }

@@ -6,8 +6,8 @@ use super::masks::Masks;
 use super::window::{Scratch, Window};
 use super::{Background, Mineral, Settings, ranges};
 use crate::geo::PixelRect;
-use crate::raster::{Label, Labels};
-use crate::scene::{Image, LANES, Lanes, vectorised};
+use crate::raster::{Label, Labels, vectorised};
+use crate::scene::{Batch, Image, LANES, Lanes};
 use crate::work::Progress;
 use crate::{Error, Result};
 
@@ -103,7 +103,7 @@ impl Mapper {
     pub fn map(&self, image: &Image, area: PixelRect, progress: &Progress) -> Result<Labels> {
         let labeller = || {
             let mut scratch = Scratch::default();
-            move |batch: &mut [Lanes]| self.label(batch, &mut scratch)
+            move |batch: Batch| Ok(self.label(batch.values(), &mut scratch))
         };
         image.label(area, &self.bands, labeller, progress)
     }

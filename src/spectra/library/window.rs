@@ -4,7 +4,8 @@ use ndarray::Array1;
 use super::continuum::divide_by_hull;
 use super::settings::UsableBand;
 use super::{Method, Settings, ranges};
-use crate::scene::{LANES, Lanes, vectorised};
+use crate::raster::vectorised;
+use crate::scene::{LANES, Lanes};
 use crate::spectra::projection::Projection;
 use crate::{Error, Result};
 

@@ -9,6 +9,7 @@ use outcrop::geo::Pixel;
 use outcrop::scene::Image;
 
 use super::{grid_in, read_all};
+use crate::cli::Shell;
 
 fn array(name: &str, kind: &str, dimensions: &[&str], values: &str) -> String {
     let dimensions =
@@ -68,4 +69,12 @@ fn a_granule_opens_upright_on_its_map_grid() {
     let second_band = read_all(&image).into_iter().skip(1).step_by(4).join(" ");
     assert_eq!(second_band, "131 231 NaN 121 221 NaN 111 211 NaN");
     assert_eq!(image.spectrum(Pixel::new(1, 2)).unwrap(), [210.0, 211.0, 212.0, 213.0]);
+}
+
+#[test]
+fn a_granule_is_read_in_silence_on_any_thread() {
+    let shell = Shell::new(Path::new(""));
+    write_granule(&shell.path("granule.nc"));
+    let output = shell.output("new granule.json --image granule.nc --segment 2");
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
 }

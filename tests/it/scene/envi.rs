@@ -48,6 +48,13 @@ fn every_interleave_byte_order_and_offset_reads_alike() {
         let part = image.read(PixelRect::spanning(7..50, 2..23), 4, &[4, 0, 4]).unwrap();
         let expected = cube.slice(s![2..23;4, 7..50;4, ..]).select(Axis(2), &[4, 0, 4]);
         assert_eq!(part, expected.mapv(f32::from));
+        let pixels = [(1499, 0), (3, 2), (4, 2), (4, 2), (1200, 2), (0, 22)];
+        let bands = [10, 0, 1, 2, 3, 7];
+        let picked = image.pick(&pixels.map(|(col, row)| Pixel::new(col, row)), &bands).unwrap();
+        for ((pixel, band), &value) in picked.indexed_iter() {
+            let (col, row) = pixels[pixel];
+            assert_eq!(value, f32::from(cube[[row as usize, col as usize, bands[band]]]));
+        }
     }
 }
 
@@ -88,6 +95,15 @@ fn broken_files_name_the_cause() {
     }
     fs::remove_file(folder.path().join("cube.img")).unwrap();
     assert_fails(Image::open(folder.path().join("cube.hdr")), &["data file is missing"]);
+}
+
+#[test]
+fn a_file_that_shrinks_while_open_gives_an_error() {
+    let folder = tempdir().unwrap();
+    let image = open_floats(&folder, &Array3::from_elem((50, 40, 3), 1.0), "");
+    fs::write(folder.path().join("cube.img"), [1; 100]).unwrap();
+    assert_fails(image.no_data(image.grid().bounds(), &Progress::default()), &["truncated"]);
+    assert_fails(image.pick(&[Pixel::new(5, 5)], &[0]), &["cube.hdr", "truncated"]);
 }
 
 #[test]
