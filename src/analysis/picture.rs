@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use ndarray::{Array2, Axis};
+use ndarray::Array2;
 
 use crate::Result;
 use crate::geo::{PixelRect, Ruler};
@@ -41,7 +41,9 @@ impl Picture {
             Self::Components(image, pca) => pca.read(image, window, step)?,
             Self::Relief(terrain, ruler) => return rises(terrain, ruler, window, step),
         };
-        Ok(values.map_axis(Axis(2), |values| texel([values[0], values[1], values[2]])))
+        let pixels = values.as_slice().expect("in standard layout").as_chunks().0;
+        let texels = pixels.iter().copied().map(texel).collect();
+        Ok(Array2::from_shape_vec(window.shape_at(step), texels).expect("sized to the window"))
     }
 
     /// For each of the three, a sample of its values in `area` in ascending order, without fill.

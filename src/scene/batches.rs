@@ -1,6 +1,6 @@
 //! A whole area's pixels, a few at a time and side by side, as vector instructions want them.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::sync::Mutex;
 
 use itertools::{Itertools, izip};
@@ -63,17 +63,10 @@ impl Image {
         if !self.has_any(area, bands)? {
             return Ok(labels);
         }
-        let (fetched, decoder) = self.decoder(bands);
-        let source = &self.raster().source;
-        let (width, strip_rows) = (area.width as usize, source.strip_rows(area.width, bands.len()));
-        let strip_rows = strip_rows.min(ROWS_AT_ONCE / 8);
-        let worker = |_| Worker {
-            lines: Lines::default(),
-            room: vec![Lanes::default(); fetched.len()],
-            labeller: labeller(),
-        };
+        let width = area.width as usize;
+        let strip_rows = self.strip_rows(area, bands).min(ROWS_AT_ONCE / 8);
         let threads = rayon::current_num_threads().min(area.rows().len().div_ceil(strip_rows));
-        let mut workers = (0..threads).map(worker).collect_vec();
+        let mut workers = (0..threads).map(|_| (self.batches(bands), labeller())).collect_vec();
 
         progress.begin(area.height as usize);
         for top in area.rows().step_by(ROWS_AT_ONCE) {
@@ -81,12 +74,14 @@ impl Image {
             let strips = block.as_slice_mut().expect("it is new").chunks_mut(strip_rows * width);
             let strips = Mutex::new(strips.zip((top..).step_by(strip_rows)));
             let next = || strips.lock().expect("taking a strip does not panic").next();
-            workers.par_iter_mut().try_for_each(|worker| {
+            workers.par_iter_mut().try_for_each(|(batches, labeller)| {
                 while let Some((strip, row)) = next() {
                     let window = PixelRect { row, height: (strip.len() / width) as u32, ..area };
-                    let read = source.lines(window, &fetched, &mut worker.lines);
-                    read.map_err(|why| self.error(why))?;
-                    worker.label(&decoder, strip.chunks_mut(width))?;
+                    batches.read(window, 1, |pixels, batch| {
+                        let labels = &mut strip[pixels];
+                        labels.copy_from_slice(&labeller(batch)?[..labels.len()]);
+                        Ok(())
+                    })?;
                     progress.advance(window.height as usize)?;
                 }
                 Ok::<_, Error>(())
@@ -94,6 +89,18 @@ impl Image {
             labels.write(Pixel::new(area.col, top), block.view());
         }
         Ok(labels)
+    }
+
+    /// A reader of these bands, which the image must have.
+    pub(crate) fn batches(&self, bands: &[usize]) -> Batches<'_> {
+        let (fetched, decoder) = self.decoder(bands);
+        let room = vec![Lanes::default(); fetched.len()];
+        Batches { image: self, fetched, decoder, lines: Lines::default(), room }
+    }
+
+    /// How many rows of `window` to read at once.
+    pub(crate) fn strip_rows(&self, window: PixelRect, bands: &[usize]) -> usize {
+        self.raster().source.strip_rows(window.width, bands.len())
     }
 
     /// How these bands are stored, if it is as 16-bit numbers with one gain.
@@ -141,30 +148,33 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// What one thread keeps from strip to strip.
-struct Worker<F> {
+/// Reads strips as batches. It serves one thread, and keeps its memory from strip to strip.
+pub(crate) struct Batches<'a> {
+    image: &'a Image,
+    fetched: Vec<usize>,
+    decoder: Decoder,
     lines: Lines,
     room: Vec<Lanes>,
-    labeller: F,
 }
 
-impl<F: FnMut(Batch) -> Result<[Label; LANES]>> Worker<F> {
-    fn label<'a>(
+impl Batches<'_> {
+    /// Visits every `step`th pixel of every `step`th row of a strip that lies in the image. With
+    /// each batch come the places of its pixels among all those, in raster order.
+    pub fn read(
         &mut self,
-        decoder: &Decoder,
-        rows: impl Iterator<Item = &'a mut [Label]>,
+        strip: PixelRect,
+        step: u32,
+        mut visit: impl FnMut(Range<usize>, Batch) -> Result<()>,
     ) -> Result<()> {
-        for (row, labels) in rows.enumerate() {
-            for (place_in_row, labels) in labels.chunks_mut(LANES).enumerate() {
-                let (cursor, room) = (self.lines.at(row, place_in_row * LANES), &mut self.room[..]);
-                let found = (self.labeller)(Batch {
-                    cursor,
-                    decoder,
-                    room,
-                    place_in_row,
-                    pixels: labels.len(),
-                })?;
-                labels.copy_from_slice(&found[..labels.len()]);
+        let Self { image, fetched, decoder, lines, room } = self;
+        image.raster().source.lines(strip, step, fetched, lines).map_err(|why| image.error(why))?;
+        let (rows, cols) = strip.shape_at(step);
+        for row in 0..rows {
+            for (place_in_row, col) in (0..cols).step_by(LANES).enumerate() {
+                let (first, pixels) = (row * cols + col, LANES.min(cols - col));
+                let batch =
+                    Batch { cursor: lines.at(row, col), decoder, room, place_in_row, pixels };
+                visit(first..first + pixels, batch)?;
             }
         }
         Ok(())
@@ -177,7 +187,7 @@ impl Lanes {
         Self([value; LANES])
     }
 
-    /// Puts up to [`LANES`] spectra (pixel × band) side by side. The other lanes keep what they held.
+    /// Puts spectra (pixel × band) side by side. Any lanes that are left keep what they held.
     pub fn load(batch: &mut [Self], spectra: ArrayView2<'_, f32>) {
         for (lane, spectrum) in (0..LANES).zip(spectra.as_standard_layout().outer_iter()) {
             let spectrum = spectrum.to_slice().expect("in standard layout");

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use itertools::izip;
+use itertools::{Itertools, izip};
 use ndarray::Axis;
 
 use super::blocks::Blocks;
@@ -112,8 +112,20 @@ impl Source for Warped {
     ) -> Result<(), Fault> {
         let (mut cursor, cols) = (self.blocks.cursor(1), window.shape_at(step).1);
         let ends = [window.col, window.col + (cols as u32 - 1) * step];
-        for (line, row) in out.chunks_mut(cols).zip(window.rows().step_by(step as usize)) {
+        let mut last_pixels = None;
+        for (start, row) in (0..).step_by(cols).zip(window.rows().step_by(step as usize)) {
             let [from, to] = ends.map(|col| Pixel::new(col, row).centre());
+            // Where the grids are parallel, many rows cross the same pixels of a coarse map.
+            let pixels = [from, [from[0].midpoint(to[0]), from[1]], to]
+                .map(|at| self.registration.position(at));
+            let pixels = pixels.map(|[x, y]| [x, y.floor()]);
+            if last_pixels.replace(pixels) == Some(pixels)
+                && pixels.iter().map(|at| at[1]).all_equal()
+            {
+                out.copy_within(start - cols..start, start);
+                continue;
+            }
+            let line = &mut out[start..start + cols];
             let positions = self.registration.line(from, to, cols);
             // A coarse map is asked once for each of its own pixels.
             let mut col = 0;
@@ -126,6 +138,10 @@ impl Source for Warped {
             }
         }
         Ok(())
+    }
+
+    fn strip_rows(&self, _: u32, _: usize) -> usize {
+        16
     }
 }
 

@@ -64,6 +64,11 @@ impl Decoder {
         self.bands.iter().map(|band| band.plain).fold([-LARGEST_VALUE, LARGEST_VALUE], narrower)
     }
 
+    /// Whether every stored number of a pixel is fill, be it blank or not.
+    pub fn is_all_fill(&self, pixel: &[f32]) -> bool {
+        izip!(pixel, &self.bands).all(|(&value, band)| self.nan_if_fill(value, band.fill).is_nan())
+    }
+
     /// Decodes one whole pixel after another. Blanks are for the caller to find.
     pub fn pixels(&self, pixels: &mut [f32]) {
         // Repeated to a length that vectorises, even for a single band.

@@ -112,7 +112,9 @@ impl Image {
         };
         let mut values = stored(bands)?;
         // A few dark bands prove nothing, so a pixel is blank only if the witnesses agree.
-        if self.holds_spectra() && values.chunks(bands.len()).any(fill::is_blank) {
+        let decoder = self.decoder(bands).1;
+        let is_doubtful = |pixel: &[f32]| fill::is_blank(pixel) && !decoder.is_all_fill(pixel);
+        if self.holds_spectra() && values.chunks(bands.len()).any(is_doubtful) {
             let witnesses = self.witness_bands();
             let evidence = stored(&witnesses)?;
             for (pixel, evidence) in
@@ -123,7 +125,7 @@ impl Image {
                 }
             }
         }
-        self.decoder(bands).1.pixels(&mut values);
+        decoder.pixels(&mut values);
         Ok(values)
     }
 
@@ -153,7 +155,7 @@ impl Image {
     }
 
     /// Whether there is anything to read. Fails if any of it is not in the image.
-    pub(super) fn has_any(&self, window: PixelRect, bands: &[usize]) -> Result<bool> {
+    pub(crate) fn has_any(&self, window: PixelRect, bands: &[usize]) -> Result<bool> {
         if let Some(band) = bands.iter().find(|band| **band >= self.bands().len()) {
             return Err(self.error(format_args!("has no band {}", band + 1)));
         }
@@ -221,8 +223,14 @@ impl Source for Arc<Raster> {
         self.source.pick(pixels, bands, out)
     }
 
-    fn lines(&self, window: PixelRect, bands: &[usize], lines: &mut Lines) -> Result<(), Fault> {
-        self.source.lines(window, bands, lines)
+    fn lines(
+        &self,
+        window: PixelRect,
+        step: u32,
+        bands: &[usize],
+        lines: &mut Lines,
+    ) -> Result<(), Fault> {
+        self.source.lines(window, step, bands, lines)
     }
 
     fn number(&self) -> Number {

@@ -80,14 +80,29 @@ impl Pca {
     pub fn read(&self, image: &Image, window: PixelRect, step: u32) -> Result<Array3<f32>> {
         let (rows, cols) = window.shape_at(step);
         let mut values = Array3::zeros((rows, cols, 3));
-        let shown = s![.., ..self.dimensions().min(3)];
-        // A row at a time, as all bands of a whole window may be far larger than the picture.
-        values.outer_iter_mut().into_par_iter().enumerate().try_for_each(|(index, mut line)| {
-            let row = PixelRect { row: window.row + index as u32 * step, height: 1, ..window };
-            let scores = self.scores(self.spectra(image, row, step)?.view());
-            line.slice_mut(shown).assign(&scores.slice(shown));
-            Ok::<_, Error>(())
-        })?;
+        if !image.has_any(window, &self.bands)? {
+            return Ok(values);
+        }
+        let mut shown = Projection::new(self.projection.origin().to_vec());
+        self.projection.axes().take(3).for_each(|axis| shown.push(axis.into_iter()));
+        // In strips, as all bands of a whole window may be far larger than the picture.
+        let strip_rows = image.strip_rows(window, &self.bands).div_ceil(step as usize);
+        let pixels = values.as_slice_mut().expect("it is new").as_chunks_mut::<3>().0;
+        let strips = pixels.par_chunks_mut(strip_rows * cols).enumerate().with_min_len(4);
+        strips.try_for_each_init(
+            || (image.batches(&self.bands), Vec::new()),
+            |(batches, room), (index, pixels)| {
+                let row = window.row + (index * strip_rows) as u32 * step;
+                let height = (pixels.len() / cols - 1) as u32 * step + 1;
+                batches.read(PixelRect { row, height, ..window }, step, |places, batch| {
+                    for (axis, scores) in shown.apply(batch.values(), room).iter().enumerate() {
+                        izip!(&mut pixels[places.clone()], scores.0)
+                            .for_each(|(pixel, score)| pixel[axis] = score);
+                    }
+                    Ok(())
+                })
+            },
+        )?;
         Ok(values)
     }
 

@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use itertools::{Itertools, izip};
+use rayon::prelude::*;
 
 use crate::geo::{Pixel, PixelRect};
 use crate::raster::{Label, Labels};
@@ -33,7 +34,7 @@ impl Split {
         minerals: &Labels,
         regions: &Labels,
         area: PixelRect,
-        is_site: impl Fn(Pixel) -> bool,
+        is_site: impl Fn(Pixel) -> bool + Sync,
         seed: u64,
     ) -> Self {
         let mut sizes = regions.counts(area);
@@ -105,15 +106,14 @@ fn shortlists(
     minerals: &Labels,
     regions: &Labels,
     area: PixelRect,
-    is_site: impl Fn(Pixel) -> bool,
+    is_site: impl Fn(Pixel) -> bool + Sync,
     seed: u64,
 ) -> (Shortlists, Shortlists) {
-    let (mut by_mineral, mut by_region) = (Vec::new(), Vec::new());
     let key = scramble(seed);
-    for row in area.rows() {
+    let add_row = |[mut by_mineral, mut by_region]: [Vec<Shortlist>; 2], row: u32| {
         let line = PixelRect { row, height: 1, ..area };
         if minerals.spans(line).next().is_none() {
-            continue;
+            return [by_mineral, by_region];
         }
         let [minerals, regions] = [minerals, regions].map(|labels| labels.read(line, 1));
         for (lists, labels) in [(&mut by_mineral, &minerals), (&mut by_region, &regions)] {
@@ -132,12 +132,23 @@ fn shortlists(
                 of_region.offer(candidate, survey_pixels(region));
             }
         }
-    }
-    let sorted = |lists: Vec<Shortlist>, length: fn(Label) -> usize| {
-        let lists = (0..=Label::MAX).zip(lists).filter(|(_, list)| !list.candidates.is_empty());
-        lists.map(|(label, list)| (label, list.sorted(length(label)))).collect()
+        [by_mineral, by_region]
     };
-    (sorted(by_mineral, |_| 2 * MINERAL_PIXELS), sorted(by_region, survey_pixels))
+    let rows = area.rows().into_par_iter();
+    let rows = rows.with_min_len(area.rows().len() / rayon::current_num_threads());
+    let (by_mineral, by_region) = rows.fold(Default::default, add_row).map(<(_, _)>::from).unzip();
+    rayon::join(|| merged(by_mineral, |_| 2 * MINERAL_PIXELS), || merged(by_region, survey_pixels))
+}
+
+/// Each part has a list for every label up to the highest that it met.
+fn merged(parts: Vec<Vec<Shortlist>>, length: fn(Label) -> usize) -> Shortlists {
+    let mut lists = BTreeMap::<_, Shortlist>::new();
+    for (label, part) in parts.into_iter().flat_map(|part| (0..=Label::MAX).zip(part)) {
+        if !part.candidates.is_empty() {
+            lists.entry(label).or_default().candidates.extend(part.candidates);
+        }
+    }
+    lists.into_iter().map(|(label, list)| (label, list.sorted(length(label)))).collect()
 }
 
 fn survey_pixels(region: Label) -> usize {

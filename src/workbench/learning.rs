@@ -83,9 +83,8 @@ impl Workbench {
     }
 
     fn shares(&self) -> Outcome<Shares> {
-        let (Some(units), Some(minerals)) = (self.unit_map()?, self.mineral_map()?) else {
-            return Ok(Shared::default());
-        };
+        let Some(minerals) = self.mineral_map()? else { return Ok(Shared::default()) };
+        let Some(units) = self.unit_map()? else { return Ok(Shared::default()) };
         // Examples have a split of their own.
         let instance = usize::from(self.history.settled().recognition.teacher == Teacher::Examples);
         let inputs = (units, minerals.clone(), self.split_of(instance, minerals)?);

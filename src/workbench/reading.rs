@@ -93,7 +93,9 @@ impl Workbench {
         let (mission, instance) = (self.history.settled(), self.distinct(viewer) as usize);
         let image = self.spectra(viewer)?;
         if mission.recognition.teacher != Teacher::Library {
-            let inputs = (image, self.training_map()?.classes.clone(), self.trained(viewer)?);
+            // Asked for first, so that the components are found while the map is read.
+            let trained = self.trained(viewer);
+            let inputs = (image, self.training_map()?.classes.clone(), trained?);
             return Ok(self.memo_of(instance, inputs, |(image, classes, trained), _| {
                 Shared::from(Reader::trained(image.clone(), classes.clone(), trained.clone()))
             }));

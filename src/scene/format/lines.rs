@@ -205,13 +205,21 @@ impl Conversion for ByBand<'_> {
         }
         let mut band = 0;
         while band < starts.len() {
+            let count = cursor.neighbours::<N>(band, SIDE);
+            if count == 1 {
+                for (lane, out) in out[band].iter_mut().enumerate() {
+                    *out = value(cursor.one(starts[band] + lane * spacing));
+                }
+                band += 1;
+                continue;
+            }
             for lane in (0..LANES).step_by(SIDE) {
                 for (out, numbers) in izip!(&mut out[band..], cursor.turned(starts[band], lane)) {
                     let out = &mut out[lane..lane + SIDE];
                     izip!(out, numbers).for_each(|(out, number)| *out = value(number));
                 }
             }
-            band += cursor.neighbours::<N>(band, SIDE);
+            band += count;
         }
     }
 }
@@ -229,8 +237,19 @@ impl Conversion for ByPixel<'_> {
         if bands == 1 && spacing == N {
             return convert(starts[0], out);
         }
+        if bands < SIDE {
+            for (band, &start) in starts.iter().enumerate() {
+                for (out, stored) in
+                    izip!(out.chunks_exact_mut(bands), bytes[start..].chunks(spacing))
+                {
+                    out[band] =
+                        value(*stored.first_chunk().expect("there is room beyond the line"));
+                }
+            }
+            return;
+        }
         let mut whole_cols = 0;
-        if spacing == N && bands >= SIDE {
+        if spacing == N {
             // Lines are packed, so squares of them turn into pixels within registers.
             whole_cols = cols / SIDE * SIDE;
             for col in (0..whole_cols).step_by(SIDE) {
@@ -242,9 +261,17 @@ impl Conversion for ByPixel<'_> {
                 }
             }
         }
-        for (col, pixel) in out.chunks_exact_mut(bands).enumerate().skip(whole_cols) {
-            for (out, start) in izip!(pixel, starts) {
-                *out = value(cursor.one(start + col * spacing));
+        // Bands that are neighbours in the file convert together.
+        let groups = starts.chunk_by(|a, b| a + N == *b).collect_vec();
+        for (col, mut pixel) in out.chunks_exact_mut(bands).enumerate().skip(whole_cols) {
+            if groups.len() == bands {
+                izip!(pixel, starts)
+                    .for_each(|(out, at)| *out = value(cursor.one(at + col * spacing)));
+                continue;
+            }
+            for group in &groups {
+                let out = pixel.split_off_mut(..group.len()).expect("a value a band");
+                convert(group[0] + col * spacing, out);
             }
         }
     }

@@ -73,9 +73,17 @@ pub(super) trait Source: Send + Sync {
         Ok(())
     }
 
-    /// The stored numbers of every pixel, in whichever order is quickest to get.
-    fn lines(&self, window: PixelRect, bands: &[usize], lines: &mut Lines) -> Result<(), Fault> {
-        lines.fill_by_pixel(window.shape_at(1), bands.len(), |out| self.read(window, 1, bands, out))
+    /// What [`Self::read`] gives, but in whichever order is quickest to get.
+    fn lines(
+        &self,
+        window: PixelRect,
+        step: u32,
+        bands: &[usize],
+        lines: &mut Lines,
+    ) -> Result<(), Fault> {
+        lines.fill_by_pixel(window.shape_at(step), bands.len(), |out| {
+            self.read(window, step, bands, out)
+        })
     }
 
     /// How [`Self::lines`] writes its numbers.

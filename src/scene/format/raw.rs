@@ -79,8 +79,14 @@ impl Source for RawFile {
         Ok(())
     }
 
-    fn lines(&self, window: PixelRect, bands: &[usize], lines: &mut Lines) -> Result<(), Fault> {
-        self.fetch(&window.rows().collect_vec(), window, 1, bands, lines)
+    fn lines(
+        &self,
+        window: PixelRect,
+        step: u32,
+        bands: &[usize],
+        lines: &mut Lines,
+    ) -> Result<(), Fault> {
+        self.fetch(&window.rows().step_by(step as usize).collect_vec(), window, step, bands, lines)
     }
 
     fn number(&self) -> Number {
@@ -110,7 +116,7 @@ impl RawFile {
             let offset =
                 self.start + u64::from(pixel.row) * row_stride + u64::from(pixel.col) * col_stride;
             self.read_at(offset, &mut lines.bytes.room_for(lines.spacing, 0)[..lines.spacing])?;
-            lines.row(0, out);
+            lines.pick(&[(0, 0)], std::iter::once(out));
         }
         Ok(())
     }
@@ -125,7 +131,7 @@ impl RawFile {
         lines: &mut Lines,
     ) -> Result<(), Fault> {
         let [row_stride, col_stride, band_stride] = self.strides;
-        let spacing = col_stride * u64::from(step);
+        let spacing = col_stride * u64::from(step.min(window.width));
         let length = (window.shape_at(step).1 as u64 - 1) * spacing + self.number.bytes() as u64;
         let corner = self.start + u64::from(window.col) * col_stride;
         let offset = |row: usize, band: usize| {
@@ -143,13 +149,16 @@ impl RawFile {
 
         (lines.bands, lines.spacing, lines.number) = (bands.len(), spacing as usize, self.number);
         lines.starts.resize(pieces.len(), 0);
-        let mut filled: usize = 0;
-        for pieces in pieces.chunk_by(|a, b| b.0 <= a.0 + length + GAP_BYTES) {
-            let (first, last) = (pieces[0].0, pieces[pieces.len() - 1].0);
+        let calls = || pieces.chunk_by(|a, b| b.0 <= a.0 + length + GAP_BYTES);
+        let size =
+            |pieces: &[(u64, _)]| (pieces[pieces.len() - 1].0 + length - pieces[0].0) as usize;
+        let total = calls().map(|pieces| size(pieces) + CACHE_LINE).sum();
+        let (bytes, mut filled) = (lines.bytes.room_for(total, lines.spacing), 0_usize);
+        for pieces in calls() {
             // Some processors copy five times slower unless both sides are aligned alike.
-            let start = filled.next_multiple_of(CACHE_LINE) + first as usize % CACHE_LINE;
-            filled = start + (last + length - first) as usize;
-            let bytes = lines.bytes.room_for(filled, col_stride as usize);
+            let first = pieces[0].0;
+            let start = filled + (first as usize).wrapping_sub(filled) % CACHE_LINE;
+            filled = start + size(pieces);
             self.read_at(first, &mut bytes[start..filled])?;
             for &(offset, line) in pieces {
                 lines.starts[line] = start + (offset - first) as usize;

@@ -33,15 +33,21 @@ pub(super) fn divide_by_hull<const N: usize>(at_nm: &[f32], values: &mut [[f32; 
     // Two spectrometers may share a wavelength.
     const LEAST_STEP_NM: f32 = 1e-3;
     let Some(mut hull) = values.first().copied() else { return };
+    let mut inverse_steps = vec![0.0; at_nm.len()];
     for (index, nm) in at_nm.iter().enumerate() {
         let step_to = |later_nm: &f32| (later_nm - nm).max(LEAST_STEP_NM);
+        for (inverse, later_nm) in izip!(&mut inverse_steps, &at_nm[index + 1..]) {
+            *inverse = step_to(later_nm).recip();
+        }
         let mut steepest = [f32::NEG_INFINITY; N];
-        for (later_nm, later) in izip!(&at_nm[index + 1..], &values[index + 1..]) {
-            let per_nm = step_to(later_nm).recip();
+        for (per_nm, later) in izip!(&inverse_steps, &values[index + 1..]) {
+            // Updated in place, it would be kept in memory and written through masks.
+            let mut slopes = [0.0; N];
             for lane in 0..N {
                 let slope = (later[lane] - hull[lane]) * per_nm;
-                steepest[lane] = if steepest[lane] > slope { steepest[lane] } else { slope };
+                slopes[lane] = if steepest[lane] > slope { steepest[lane] } else { slope };
             }
+            steepest = slopes;
         }
         let step_nm = at_nm.get(index + 1).map_or(0.0, step_to);
         for (value, hull, slope) in izip!(&mut values[index], &mut hull, steepest) {

@@ -1,5 +1,3 @@
-use std::hint::select_unpredictable;
-
 use itertools::Itertools;
 
 use super::masks::Masks;
@@ -131,26 +129,28 @@ impl Mapper {
         left_out: [u32; LANES],
         scratch: &mut Scratch,
     ) -> [Label; LANES] {
-        let (mut best_fits, mut best) = ([self.least_fit; LANES], [0; LANES]);
+        let mut leaders = ([self.least_fit; LANES], [0; LANES]);
         for window in &self.windows {
             let fits = window.fits(batch, scratch);
-            vectorised(
+            leaders = vectorised(
                 #[inline(always)]
-                || {
+                move || {
                     for (id, fits) in fits {
                         let label = self.specimens[id].mineral as u32 + 1;
+                        let (mut best_fits, mut labels) = ([0.0; LANES], [0; LANES]);
                         for lane in 0..LANES {
                             // Fill has made its fits NaN, so nothing wins it.
                             let wins =
-                                (fits[lane] > best_fits[lane]) & (left_out[lane] != id as u32);
-                            best[lane] = select_unpredictable(wins, label, best[lane]);
-                            best_fits[lane] =
-                                select_unpredictable(wins, fits[lane], best_fits[lane]);
+                                (fits[lane] > leaders.0[lane]) & (left_out[lane] != id as u32);
+                            best_fits[lane] = if wins { fits[lane] } else { leaders.0[lane] };
+                            labels[lane] = if wins { label } else { leaders.1[lane] };
                         }
+                        leaders = (best_fits, labels);
                     }
+                    leaders
                 },
             );
         }
-        best.map(|label| label as Label)
+        leaders.1.map(|label| label as Label)
     }
 }
