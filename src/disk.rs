@@ -1,10 +1,38 @@
 //! Paths that keep their meaning, and files that are never half written.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
 
 use crate::{Error, Result};
+
+/// A file as it was when it was last read or written here.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Watched {
+    /// Where it is.
+    pub path: PathBuf,
+    stamp: Option<(SystemTime, u64)>,
+}
+
+impl Watched {
+    /// Looks at the file. Doing so before it is read misses no change.
+    pub fn new(path: &Path) -> Self {
+        let stamp =
+            path.metadata().ok().and_then(|found| Some((found.modified().ok()?, found.len())));
+        Self { path: resolved(path), stamp }
+    }
+
+    /// Whether something else has written it since. A file that is gone has nothing to lose.
+    pub fn has_changed(&self) -> bool {
+        Self::new(&self.path).stamp.is_some_and(|now| Some(now) != self.stamp)
+    }
+}
 
 /// Replaces a file in one step: whatever happens, it holds either the old bytes or the new ones.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -16,22 +44,76 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let mut file = builder.prefix(".outcrop-").tempfile_in(folder_of(&target))?;
         if let Ok(old) = fs::metadata(&target) {
+            // A rename would replace even a file that is marked read-only.
+            if old.permissions().readonly() {
+                return Err(io::ErrorKind::PermissionDenied.into());
+            }
             file.as_file().set_permissions(old.permissions())?;
         }
         file.as_file_mut().write_all(bytes)?;
         file.as_file().sync_all()?;
-        file.persist(target)?;
+        file.persist(&target)?;
+        // The new name survives a power cut only once its folder is on the disk, where that can be asked.
+        fs::File::open(folder_of(&target)).and_then(|folder| folder.sync_all()).ok();
         Ok(())
     };
     write().map_err(|error| Error::file(path, format!("it cannot be written: {}", error.kind())))
 }
 
+/// A folder beside `path` to draft a file in, from which it can be renamed into place. Its path is
+/// resolved, which keeps GDAL from taking it for one of its virtual ones.
+pub fn scratch_beside(path: &Path) -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix(".outcrop-").tempdir_in(fs::canonicalize(folder_of(path))?)
+}
+
+/// The first 16 hexadecimal digits of the SHA-256 of some bytes.
+pub fn digest_of_bytes(bytes: &[u8]) -> String {
+    Sha256::digest(bytes)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A digest of what some files hold, in any order. Those that cannot be read do not count. Of a
+/// file above 16 MiB it takes the length and 256 evenly spread blocks, so it is always quick.
+pub fn digest(files: impl IntoIterator<Item = PathBuf>) -> String {
+    const BLOCKS: u64 = 256;
+    const BLOCK_BYTES: u64 = 1 << 16;
+    let of_file = |path: PathBuf| -> io::Result<String> {
+        let length = fs::metadata(&path)
+            .ok()
+            .filter(|found| found.is_file())
+            .ok_or(io::ErrorKind::NotFound)?
+            .len();
+        let (mut file, mut bytes) = (fs::File::open(path)?, length.to_le_bytes().to_vec());
+        let stride = (length.saturating_sub(BLOCK_BYTES) / (BLOCKS - 1)).max(BLOCK_BYTES);
+        for start in (0..length).step_by(stride as usize) {
+            file.seek(SeekFrom::Start(start))?;
+            (&file).take(BLOCK_BYTES).read_to_end(&mut bytes)?;
+        }
+        Ok(digest_of_bytes(&bytes))
+    };
+    digest_of_bytes(files.into_iter().flat_map(of_file).sorted().join("").as_bytes())
+}
+
+/// The last part of a path, for people.
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// That without its ending, which is what a mission is called.
+pub fn file_stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
 /// An absolute path whose folders hold no link and no `..`. The file itself may be a link, since
 /// its header or label is looked for beside that name.
 pub fn resolved(path: &Path) -> PathBuf {
-    let folder = fs::canonicalize(folder_of(path)).ok();
-    let inside = folder.zip(path.file_name()).map(|(folder, name)| folder.join(name));
-    inside.or_else(|| std::path::absolute(path).ok()).unwrap_or_else(|| path.to_owned())
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let Some(parent) = path.parent() else { return path };
+    // The folder may be gone, as when a scene has moved.
+    let folder = fs::canonicalize(parent).unwrap_or_else(|_| resolved(parent));
+    match path.file_name() {
+        Some(name) => folder.join(name),
+        None => folder.parent().unwrap_or(&folder).to_owned(),
+    }
 }
 
 /// The file that writing to `path` would change.

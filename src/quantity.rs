@@ -27,12 +27,26 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
+/// Hours and minutes since a start, such as "+1:05".
+pub fn elapsed(seconds: f64) -> String {
+    let minutes = (seconds / 60.0) as u64;
+    format!("+{}:{:02}", minutes / 60, minutes % 60)
+}
+
 /// Such as "640 Wh" or "1.25 kWh".
 pub fn energy(watt_hours: f64) -> String {
     if watt_hours < 999.5 {
         format!("{} Wh", three_figures(watt_hours))
     } else {
         format!("{} kWh", three_figures(watt_hours / 1e3))
+    }
+}
+
+/// Such as "41.2 KiB".
+pub fn size(bytes: usize) -> String {
+    match bytes as f64 / 1024.0 {
+        kib if kib < 999.5 => format!("{} KiB", three_figures(kib)),
+        kib => format!("{} MiB", three_figures(kib / 1024.0)),
     }
 }
 

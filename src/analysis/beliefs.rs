@@ -6,7 +6,7 @@ use ndarray::Array3;
 
 use super::Model;
 use crate::belief::calibration::fits_no_unit;
-use crate::belief::{Belief, entropy_bits};
+use crate::belief::{Belief, entropy_bits, most_probable};
 use crate::mission::{Measurement, Mission, Regions};
 use crate::raster::Label;
 use crate::scene::write_layers;
@@ -144,6 +144,13 @@ impl Beliefs {
 }
 
 impl Verdict {
+    /// The most probable unit, unless all are as likely.
+    pub fn favourite(&self) -> Option<usize> {
+        let is_even = self.posterior.len() > 1
+            && self.posterior.iter().all(|p| (p - self.posterior[0]).abs() < 1e-9);
+        most_probable(&self.posterior).filter(|_| !is_even)
+    }
+
     fn new(region: Label, belief: Belief, model: &Result<Shared<Model>>) -> Arc<Self> {
         let posterior = match model {
             Ok(model) => belief.posterior(model.likelihood_in(region)),

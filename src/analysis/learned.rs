@@ -1,31 +1,11 @@
-use std::collections::BTreeMap;
+//! A mission's tables, with what has been learned put in where it gives none.
 
-use ndarray::{Array1, Array2, ArrayView1};
+use ndarray::{Array2, ArrayView1};
 
 use crate::belief::calibration::{KnownRegion, Reference};
 use crate::belief::{Likelihood, normalised};
-use crate::mission::{Confusion, Hypotheses, Unit};
-use crate::raster::Label;
+use crate::mission::{Confusion, Hypotheses, Learned, Unit};
 use crate::table::{Table, position};
-
-/// What the scene and its references have taught, as far as the mission needs it.
-///
-/// It goes by names and class numbers, so it stays usable while units and minerals are edited.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Learned {
-    /// The classes of the mineral map.
-    pub minerals: Vec<String>,
-    /// The share of each of them in each class of the unit map.
-    pub shares: BTreeMap<Label, Vec<f64>>,
-    /// P(reading | mineral) for the minerals that the instrument knows.
-    pub confusion: Option<Table>,
-    /// The row of any other mineral, unless it is an error to have one.
-    pub confusion_of_unknown: Option<Array1<f64>>,
-    /// For each region of known unit, that unit's class and how often each reading came up.
-    pub census: Vec<(Label, Vec<u32>)>,
-    /// The dependence between readings that serves those regions best.
-    pub dependence: Option<f64>,
-}
 
 impl Learned {
     /// P(mineral | unit) for the mission's units and minerals. A unit that is neither given nor

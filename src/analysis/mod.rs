@@ -3,24 +3,36 @@
 //! These are plain functions of values. The [`workbench`](crate::workbench) decides when they run.
 
 mod beliefs;
+mod debrief;
+mod downlink;
 mod learned;
 mod model;
 mod observations;
 mod orbital;
+mod overview;
 mod picture;
 mod planning;
 mod reader;
+mod reason;
+mod rehearsal;
+mod stakes;
+mod surroundings;
 mod tables;
 pub mod validation;
 mod world;
 
 pub use beliefs::{Beliefs, Verdict};
-pub use learned::Learned;
+pub use debrief::{Debrief, Judged};
+pub use downlink::Downlink;
 pub use model::Model;
-pub use observations::read_measurements;
 pub use orbital::{suggested_priors, type_area_shares};
+pub use overview::{overview, usual_bands};
 pub use picture::{Palette, Picture};
-pub use planning::{Plan, Planning, Stakes, Surroundings, lattice, request};
+pub use planning::{Plan, Planning, request};
 pub use reader::{Method, Reader};
+pub use reason::{Reason, Rival};
+pub use rehearsal::RehearsedDay;
+pub use stakes::Stakes;
+pub use surroundings::{Surroundings, lattice};
 pub use tables::TableKind;
 pub use world::{Scenario, Sensor, Source, World, mapped_units};

@@ -2,10 +2,9 @@ use std::collections::BTreeMap;
 
 use ndarray::{Array2, Axis};
 
-use super::Learned;
 use crate::belief::Likelihood;
 use crate::belief::calibration::Reference;
-use crate::mission::{Confusion, Dependence, Hypotheses, Overrides};
+use crate::mission::{Confusion, Dependence, Hypotheses, Learned, Overrides};
 use crate::raster::Label;
 use crate::table::{Table, position};
 use crate::{Error, Result, Shared};

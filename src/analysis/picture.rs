@@ -5,7 +5,7 @@ use ndarray::Array2;
 use crate::Result;
 use crate::geo::{PixelRect, Ruler};
 use crate::raster::Ratio;
-use crate::scene::{Image, Terrain};
+use crate::scene::{Image, Overlay, Terrain};
 use crate::spectra::Pca;
 
 /// Three values for every pixel, which the map turns into a colour.
@@ -13,7 +13,9 @@ use crate::spectra::Pca;
 pub enum Picture {
     /// Three bands of the scene.
     Bands(Image, [usize; 3]),
-    /// Its first three principal components.
+    /// Three bands of a further image, on its fine grid.
+    Overlay(Overlay, [usize; 3]),
+    /// The scene's first three principal components.
     Components(Image, Arc<Pca>),
     /// The ground's rise to the right and downwards, in metres per metre.
     Relief(Terrain, Ruler),
@@ -38,6 +40,7 @@ impl Picture {
     pub fn texels(&self, window: PixelRect, step: u32) -> Result<Array2<[f32; 4]>> {
         let values = match self {
             Self::Bands(image, bands) => image.read(window, step, bands)?,
+            Self::Overlay(overlay, bands) => overlay.read(window, step, bands)?,
             Self::Components(image, pca) => pca.read(image, window, step)?,
             Self::Relief(terrain, ruler) => return rises(terrain, ruler, window, step),
         };

@@ -1,22 +1,19 @@
 //! A mission in the terms that planners know: ground, a request and an objective.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
-use ndarray::{Array1, Array2};
+use ndarray::Array1;
 
-use crate::belief::Likelihood;
-use crate::geo::{Pixel, Ruler};
-use crate::mission::{Goal, Mission, Route, SavedPlan};
+use super::Stakes;
+use crate::geo::Pixel;
+use crate::mission::{Fingerprint, Goal, Mission, Route, SavedPlan};
 use crate::quantity::count;
-use crate::raster::{Label, Labels};
 use crate::scene::Terrain;
 use crate::traverse::{
-    GainCurves, Ground, Interest, Lattice, Objective, Planner, Problem, Profile, Request, Resource,
-    Rover, Score, Settings, Survey, Traverse, Waypoint,
+    Approach, Calendar, Ground, Objective, Planner, Problem, Request, Score, Settings, Traverse,
+    Waypoint,
 };
 use crate::work::Progress;
-use crate::{ById, Error, Result, Shared};
+use crate::{ById, Error, Result};
 
 /// All that a planner is given.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,67 +22,37 @@ pub struct Planning {
     pub ground: ById<Ground>,
     /// What it must do.
     pub request: Request,
+    /// The days that it has.
+    pub calendar: Calendar,
+    /// Where it is not to measure.
+    pub skipped: Vec<Pixel>,
+    /// A route by hand, which takes the planner's place.
+    pub drawn: Vec<Pixel>,
     /// What there is to learn.
     pub stakes: Stakes,
     /// The mission's seed.
     pub seed: u64,
 }
 
-/// What there is to learn, and where.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Stakes {
-    /// The region of each pixel.
-    pub regions: Labels,
-    /// Each region's belief and priority.
-    pub interests: Shared<BTreeMap<Label, Interest>>,
-    /// Kept for as long as the model is, so that a changed prior costs one curve.
-    pub curves: ById<GainCurves>,
-    /// The same for the regions that have tables of their own.
-    pub own_curves: BTreeMap<Label, ById<GainCurves>>,
-    /// Clusters of novel ground, and the bits that each further measurement in each is worth.
-    pub curiosity: Option<Shared<(Labels, Vec<Vec<f64>>)>>,
-    /// The pixels that have been measured, which yield nothing more.
-    pub measured: Vec<Pixel>,
-}
-
-/// What decides where the rover can drive, and at what cost.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Surroundings {
-    /// The sites.
-    pub lattice: Lattice,
-    /// Ground distance.
-    pub ruler: Ruler,
-    /// The painted keep-out zones, and where the scene has no data.
-    pub forbidden: Vec<Labels>,
-    /// Without it, the ground is flat.
-    pub terrain: Option<Terrain>,
-    /// The rover model.
-    pub rover: Rover,
-    /// What the budget limits.
-    pub resource: Resource,
-}
-
-/// A planner's traverse, scored stop by stop.
+/// A traverse, scored stop by stop.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
-    /// Who made it.
+    /// Who made it, unless it was drawn.
     pub planner: Planner,
+    /// Whether it was drawn by hand.
+    pub is_drawn: bool,
+    /// The drive to its first site, if the rover stands on none.
+    pub approach: Option<Approach>,
     /// The route and its totals.
     pub traverse: Traverse,
     /// What each waypoint takes and yields.
     pub score: Score,
-}
-
-/// The mission's sites. Only a spacing in metres needs a `ruler`.
-pub fn lattice(mission: &Mission, ruler: Result<Ruler>) -> Result<Lattice> {
-    let (area, route) = (mission.study_area, &mission.route);
-    let anchor = route.anchor.unwrap_or_else(|| area.nearest(area.middle()));
-    let pixel_size_m = match ruler {
-        Ok(ruler) => ruler.pixel_size_m(anchor.centre()),
-        Err(error) if route.spacing_m.is_some() => return Err(error),
-        Err(_) => [1.0; 2],
-    };
-    Lattice::new(area, anchor, Lattice::step_for(area, route.spacing_m, pixel_size_m))
+    /// The waypoints at which the rover stays overnight.
+    pub nights: Vec<usize>,
+    /// The steepest stretch that it drives.
+    pub steepest_deg: f64,
+    /// The rule that it breaks. Such a plan is shown, so that it can be mended, but never exported.
+    pub fault: Option<Error>,
 }
 
 /// What the mission asks of a traverse. Fails while the start or the goal is not set.
@@ -106,54 +73,27 @@ pub fn request(mission: &Mission) -> Result<Request> {
     Ok(Request { start, goal, stops: stops.clone(), budget: *budget })
 }
 
-impl Surroundings {
-    /// Surveys every leg between the sites.
-    pub fn ground(&self, progress: &Progress) -> Result<Ground> {
-        let forbidden = self.forbidden.iter().cloned().reduce(|mut all, more| {
-            all.paint(more.spans(more.bounds()), |new, _| new);
-            all
-        });
-        let profile = self.terrain.as_ref().map(|terrain| |from, to| terrain.profile(from, to));
-        let survey = Survey {
-            distance_m: &|from, to| self.ruler.distance_m(from, to),
-            forbidden: &forbidden.unwrap_or_else(|| Labels::new(0, 0)),
-            profile: profile.as_ref().map(|profile| profile as &Profile<'_>),
-        };
-        Ground::new(&self.lattice, survey, self.rover, self.resource, progress)
-    }
-}
-
-impl Stakes {
-    /// Nothing to learn anywhere.
-    pub fn none(regions: Labels) -> Self {
-        let certain = Array2::eye(1);
-        let curves = GainCurves::new(Likelihood::new(certain.view(), certain.view(), 0.0)).into();
-        Self {
-            regions,
-            interests: Shared::default(),
-            curves,
-            own_curves: BTreeMap::new(),
-            curiosity: None,
-            measured: Vec::new(),
-        }
-    }
-
-    /// What measuring at each site is worth.
-    pub fn objective(&self, lattice: &Lattice) -> Objective {
-        let interests = BTreeMap::clone(&self.interests);
-        let own_curves =
-            self.own_curves.iter().map(|(&id, curves)| (id, curves.0.clone())).collect();
-        let mut objective =
-            Objective::new(lattice, &self.regions, interests, self.curves.0.clone())
-                .with_own_curves(own_curves);
-        if let Some((clusters, increments)) = self.curiosity.as_deref() {
-            objective = objective.with_attractions(clusters, increments.clone());
-        }
-        objective.without(self.measured.iter().copied())
-    }
-}
-
 impl Planning {
+    /// Fails while the start or the goal is not set.
+    pub fn new(mission: &Mission, ground: ById<Ground>, stakes: Stakes) -> Result<Self> {
+        let Route { calendar, skipped, drawn, .. } = mission.route.clone();
+        Ok(Self {
+            ground,
+            request: request(mission)?,
+            calendar,
+            skipped,
+            drawn,
+            stakes,
+            seed: mission.seed,
+        })
+    }
+
+    /// The same with the planner left to itself.
+    pub fn unedited(self) -> Self {
+        let request = Request { stops: Vec::new(), ..self.request };
+        Self { request, skipped: Vec::new(), drawn: Vec::new(), ..self }
+    }
+
     /// Fails if the request cannot be met, saying why.
     pub fn problem(&self) -> Result<Problem<'_>> {
         Problem::new(&self.ground, &self.request)
@@ -161,39 +101,111 @@ impl Planning {
 
     /// What measuring at each site is worth.
     pub fn objective(&self) -> Objective {
-        self.stakes.objective(self.ground.lattice())
+        let lattice = self.ground.lattice();
+        self.stakes
+            .objective(lattice)
+            .without(self.skipped.iter().map(|&pixel| lattice.nearest(pixel)))
     }
 
-    /// Whether a site has been measured, and is not a required stop.
-    pub fn is_spent(&self, site: Pixel) -> bool {
-        let is_required =
-            self.request.stops.iter().any(|&stop| self.ground.lattice().nearest(stop) == site);
-        !is_required && self.stakes.measured.contains(&site)
-    }
-
-    /// Runs a planner, showing `draft` the routes that it finds on the way.
+    /// Follows the drawn route, or else runs a planner and shows `draft` what it finds on the way.
     pub fn plan(
         &self,
         planner: Planner,
-        draft: impl FnMut(Vec<Waypoint>),
+        mut draft: impl FnMut(Vec<Waypoint>),
         progress: &Progress,
     ) -> Result<Plan> {
-        let (problem, objective) = (self.problem()?, self.objective());
-        let mut traverse = planner.plan_with_drafts(
-            &problem,
+        let objective = self.objective();
+        if !self.drawn.is_empty() {
+            let problem = Problem::on_any_budget(&self.ground, &self.request)?;
+            let route = self
+                .calendar
+                .sheltered(problem.sketch(&self.drawn, &objective, progress)?, &problem)?;
+            return self.assess(planner, &route, progress);
+        }
+        let (mut curves_s, mut search_s, mut bound_bits) = (0.0, 0.0, None);
+        let route = self.calendar.fit(
+            &self.problem()?,
             &objective,
-            Settings::seeded(self.seed),
-            draft,
+            |problem| {
+                let found = planner.plan_with_drafts(
+                    problem,
+                    &objective,
+                    Settings::seeded(self.seed),
+                    &mut draft,
+                    progress,
+                )?;
+                (curves_s, search_s, bound_bits) =
+                    (curves_s + found.curves_s, search_s + found.search_s, found.bound_bits);
+                Ok(found.waypoints)
+            },
             progress,
         )?;
-        // With curiosity, the bound is on another sum than the gain.
-        traverse.bound_bits.take_if(|_| self.stakes.curiosity.is_some());
-        let score = Score::new(&traverse.waypoints, &problem, &objective, progress)?;
-        Ok(Plan { planner, traverse, score })
+        // Over several days the bound is for a smaller budget, and with curiosity on another sum.
+        bound_bits.take_if(|_| self.calendar.days > 1 || self.stakes.curiosity.is_some());
+        let plan = self.assess(planner, &route, progress)?;
+        Ok(Plan { traverse: Traverse { curves_s, search_s, bound_bits, ..plan.traverse }, ..plan })
+    }
+
+    /// A saved plan as it fares today. It fails if the plan is stale or breaks a rule.
+    pub fn review(
+        &self,
+        saved: &SavedPlan,
+        today: &Fingerprint,
+        progress: &Progress,
+    ) -> Result<Plan> {
+        let stale = |what: String| {
+            Error::invalid(format!(
+                "the saved plan is stale, as {what} changed since it was made: plan again"
+            ))
+        };
+        let changes = saved.inputs.iter().flat_map(|then| today.changes_since(then)).join(" and ");
+        let lattice = self.ground.lattice();
+        let required = self.request.stops.iter().map(|&stop| lattice.nearest(stop)).collect_vec();
+        let is_spent = |stop: &Waypoint| {
+            stop.measure
+                && !required.contains(&stop.pixel)
+                && self.stakes.measured.iter().any(|made| made.pixel == stop.pixel)
+        };
+        if !changes.is_empty() {
+            return Err(stale(changes));
+        } else if saved.inputs.is_none() && saved.waypoints.iter().any(is_spent) {
+            return Err(stale("the measurements".to_owned()));
+        }
+        let plan = self.assess(saved.planner, &saved.waypoints, progress)?;
+        plan.check().map(|()| plan)
+    }
+
+    fn assess(&self, planner: Planner, route: &[Waypoint], progress: &Progress) -> Result<Plan> {
+        let problem = Problem::on_any_budget(&self.ground, &self.request)?;
+        let score = Score::on_any_budget(route, &problem, &self.objective(), progress)?;
+        let nights = self.calendar.nights(route, &problem);
+        let sites = route.iter().filter_map(|stop| self.ground.lattice().site(stop.pixel));
+        let slopes =
+            sites.tuple_windows().map(|(from, to)| self.ground.relief(from, to).steepest_deg());
+        Ok(Plan {
+            planner,
+            is_drawn: !self.drawn.is_empty(),
+            approach: problem.approach(),
+            traverse: Traverse::of(&score, &problem),
+            steepest_deg: slopes.fold(0.0, f64::max),
+            fault: score.check_budget(&problem).err().or(nights.clone().err()),
+            nights: nights.unwrap_or_default(),
+            score,
+        })
     }
 }
 
 impl Plan {
+    /// The planner's name, or "drawn".
+    pub fn author(&self) -> &'static str {
+        if self.is_drawn { "drawn" } else { self.planner.name() }
+    }
+
+    /// Fails with the rule that it breaks.
+    pub fn check(&self) -> Result<()> {
+        self.fault.clone().map_or(Ok(()), Err)
+    }
+
     /// Such as "24 in 9 regions".
     pub fn coverage(&self) -> String {
         let measured = self.score.waypoints.iter().filter(|stop| stop.waypoint.measure);
@@ -219,8 +231,20 @@ impl Plan {
         Ok(points)
     }
 
-    /// What a mission keeps of it.
-    pub fn saved(&self) -> SavedPlan {
-        SavedPlan { planner: self.planner, waypoints: self.traverse.waypoints.clone() }
+    /// What a mission keeps of it, with no record of its inputs.
+    pub fn unchecked(&self) -> SavedPlan {
+        SavedPlan {
+            planner: self.planner,
+            waypoints: self.traverse.waypoints.clone(),
+            nights: self.nights.clone(),
+            budget: Some(self.traverse.budget),
+            inputs: None,
+            is_sent: false,
+        }
+    }
+
+    /// What the mission that it was made for keeps of it. This reads samples of the mission's files.
+    pub fn saved(&self, mission: &Mission) -> SavedPlan {
+        SavedPlan { inputs: Some(Fingerprint::of(mission)), ..self.unchecked() }
     }
 }

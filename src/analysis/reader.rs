@@ -4,8 +4,8 @@ use ndarray::Array1;
 use crate::geo::{Pixel, PixelRect};
 use crate::raster::Label;
 use crate::scene::{Class, ClassMap, Image};
-use crate::spectra::Trained;
 use crate::spectra::library::{Background, Library, Mapper, Settings};
+use crate::spectra::{Spectrometer, Trained};
 use crate::table::Table;
 use crate::work::Progress;
 use crate::{Error, Result, Shared};
@@ -101,6 +101,15 @@ impl Reader {
                     spectrum.iter().any(|value| value.is_finite()).then_some(self.classes.len());
                 mapper.classify(spectrum).or(unclassified)
             }
+        }
+    }
+
+    /// The same without the scene, for spectra that the rover sends.
+    pub fn spectrometer(&self) -> Spectrometer {
+        let (bands, readings) = (self.image.bands(), self.confusion.columns.clone());
+        match &self.method {
+            Method::Trained(trained) => Spectrometer::trained(bands, readings, &trained.classifier),
+            Method::Library(mapper) => Spectrometer::matching(bands, readings, mapper),
         }
     }
 

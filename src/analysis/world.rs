@@ -200,8 +200,8 @@ fn stream(seed: u64, draw: Draw, subject: u64) -> Pcg64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::Learned;
     use crate::geo::Grid;
+    use crate::mission::Learned;
     use crate::mission::{Confusion, Edit, HypothesisEdit, Mission, RegionEdit};
 
     #[test]

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use serde_json::{Map, json};
 
 use super::Subject;
+use super::progress;
 use super::report::{Report, columns};
 use crate::belief::most_probable;
 use crate::quantity::{bits, percent};
@@ -40,7 +41,7 @@ impl Belief {
             .err()
             .filter(|_| self.gain.is_none())
             .map(|cause| format!("Gain is left out: {cause}."));
-        beliefs.warning().into_iter().chain(no_gain).for_each(|warning| eprintln!("{warning}"));
+        beliefs.warning().into_iter().chain(no_gain).for_each(progress::say);
         // Priors can be shown without the tables, unless gain is asked for.
         let readings = self.gain.map(usize::from).or(beliefs.model.is_ok().then_some(1));
         let ids = beliefs.regions.keys().copied().collect_vec();

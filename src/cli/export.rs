@@ -3,38 +3,88 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::Subject;
 use super::report::Report;
+use super::{Subject, one_of};
 use crate::Result;
-use crate::quantity::count;
-use crate::uplink::Format;
+use crate::disk::{file_stem, write_atomically};
+use crate::mission::{Dictionary, Edit, Epoch, Mission, Template};
+use crate::quantity::{count, size};
+use crate::uplink::{Contents, Format};
 use crate::workbench::Workbench;
 
 #[derive(Args)]
 pub struct Export {
     #[command(flatten)]
     subject: Subject,
-    /// json, csv or geojson
-    #[arg(long, value_name = "NAME")]
+    /// What to write
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of::<Format>(Format::ALL.map(Format::name)))]
     format: Format,
     /// Where to write it
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Only the day with this number [default: all, or the first in seqjson, qgc and mavlink]
+    #[arg(long, value_name = "N")]
+    day: Option<i64>,
+    #[command(flatten)]
+    commands: CommandOptions,
+}
+
+/// How commands are timed and spelled. What is left out stays as the mission has it.
+#[derive(Args)]
+#[command(next_help_heading = "Commands")]
+pub struct CommandOptions {
+    /// When today's commands begin, in UTC, such as "2027-01-04 09:30"
+    #[arg(long, value_name = "TIME", value_parser = Epoch::parse_time)]
+    start_time: Option<chrono::DateTime<chrono::Utc>>,
+    /// The number of today's sol or day
+    #[arg(long, value_name = "N")]
+    today: Option<u32>,
+    /// SeqJSON's drive command and its arguments, such as "DRIVE_TO x y"
+    #[arg(long, value_name = "TEMPLATE")]
+    drive_command: Option<Template>,
+    /// Its command to measure
+    #[arg(long, value_name = "TEMPLATE")]
+    measure_command: Option<Template>,
 }
 
 impl Export {
     pub fn run(self) -> Result<Report> {
-        let bench = self.subject.open(|_| Ok(()))?;
+        let bench = self.subject.open(|mission| self.commands.apply(mission))?;
         bench.mission().check_output(&self.out, Some(&self.subject.mission))?;
-        let plan = bench.wait(Workbench::saved_command_plan)?;
-        plan.export(self.format, &self.out)?;
-        Ok(Report {
-            json: json!({ "out": self.out, "format": self.format.name(), "waypoints": plan.stops.len() }),
-            text: format!(
-                "Wrote {} to {}",
-                count(plan.stops.len(), "waypoint"),
-                self.out.display()
-            ),
-        })
+        self.format.check_body(bench.body().as_deref())?;
+        let name = file_stem(&self.subject.mission);
+        let export = bench
+            .wait(|bench| bench.export(&name, self.format, self.day, Workbench::saved_plan))?;
+        let bytes = export.bytes()?;
+        write_atomically(&self.out, &bytes)?;
+
+        let mut json =
+            json!({ "out": self.out, "format": self.format.name(), "bytes": bytes.len() });
+        let what = match &export.contents {
+            Contents::Plan(_, plan, ..) => {
+                json["waypoints"] = plan.stops.len().into();
+                json["days"] = plan.days().map(|day| plan.clock.number(day)).collect();
+                format!("{} of {}", count(plan.stops.len(), "waypoint"), plan.span())
+            }
+            Contents::HypothesisMap(_) => format!("a hypothesis map of {}", size(bytes.len())),
+        };
+        Ok(Report { json, text: format!("Wrote {what} to {}", self.out.display()) })
+    }
+}
+
+impl CommandOptions {
+    pub fn apply(&self, mission: &mut Mission) -> Result<()> {
+        let (today, old) = (mission.today(), Dictionary::clone(&mission.dictionary));
+        if let Some(time) = self.start_time {
+            mission.apply(Edit::Epoch(mission.clock().starting(today, Some(time))))?;
+        }
+        if let Some(number) = self.today {
+            mission.apply(Edit::Epoch(mission.clock().numbering(today, number.into())))?;
+        }
+        let (drive, measure) = (
+            self.drive_command.clone().unwrap_or(old.drive),
+            self.measure_command.clone().unwrap_or(old.measure),
+        );
+        mission.apply(Edit::Dictionary(Dictionary { drive, measure }))
     }
 }

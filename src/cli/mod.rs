@@ -4,6 +4,7 @@ mod belief;
 mod candela;
 mod classify;
 mod compare;
+mod days;
 mod export;
 mod info;
 mod new;
@@ -12,21 +13,26 @@ mod observe;
 mod plan;
 mod progress;
 mod recognition;
+mod relink;
 mod report;
 mod sample;
 mod tables;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::str::FromStr;
 
-use clap::{Args, Parser, Subcommand};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 use report::Report;
 
-use crate::Result;
+use crate::disk::Watched;
 use crate::gui::{self, Dialogs, Launch, Opening};
 use crate::mission::{Edit, Mission};
 use crate::samples::Sample;
 use crate::workbench::Workbench;
+use crate::{Error, Result};
 
 /// Turns geological hypotheses about a scene into the rover traverse that tests them best.
 #[derive(Parser)]
@@ -61,11 +67,17 @@ enum Command {
     /// Show what is believed about each region
     Belief(belief::Belief),
     /// Plan a traverse from today's beliefs
-    Plan(plan::Plan),
+    Plan(Box<plan::Plan>),
     /// Compare planners on simulated traverses that replan after each reading
     Compare(compare::Compare),
     /// Add the rover's real measurements to the mission
     Observe(observe::Observe),
+    /// Show what each day's measurements changed
+    History(days::History),
+    /// Play several days with simulated downlinks, apart from the real record
+    Rehearse(days::Rehearse),
+    /// Find a mission's files after they have moved
+    Relink(relink::Relink),
     /// Write the mission's tables as CSV, and its regions as vectors
     Tables(tables::Tables),
     /// Write the saved plan in a format that other tools read
@@ -76,6 +88,11 @@ enum Command {
     /// Run a paper's experiments with its settings
     #[command(subcommand)]
     Reproduce(Paper),
+    /// Print the script that completes commands in a shell
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
 }
 
 #[derive(Subcommand)]
@@ -100,10 +117,15 @@ struct Subject {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {
-        Some(command) => command.run().and_then(|report| report.print(cli.json)),
+        Some(command) => {
+            let report = command.run();
+            progress::finish();
+            report.and_then(|report| report.print(cli.json))
+        }
         None => gui::run(Launch {
             opening: cli.file.map(Opening::File).or(cli.sample.map(Opening::Sample)),
             dialogs: if cli.typed_paths { Dialogs::Typed } else { Dialogs::System },
+            data_folder: dirs::data_local_dir().map(|folder| folder.join("outcrop")),
         }),
     };
     match result {
@@ -126,6 +148,10 @@ impl Command {
             Self::Plan(command) => command.run(),
             Self::Compare(command) => command.run(),
             Self::Observe(command) => command.run(),
+            Self::History(command) => command.run(),
+            Self::Rehearse(command) => command.run(),
+            Self::Relink(command) => command.run(),
+            Self::Completions { shell } => Ok(completions(shell)),
             Self::Tables(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Novelty(command) => command.run(),
@@ -141,6 +167,50 @@ impl Subject {
         let mut mission = Mission::open(&self.mission)?;
         mission.apply(Edit::Seed(self.seed.unwrap_or(mission.seed)))?;
         change(&mut mission)?;
-        Ok(Workbench::new(mission, progress::reporting_pool()))
+        let bench = Workbench::new(mission, progress::pool());
+        self.check_files(&bench).map(|()| bench)
     }
+
+    /// A further image or a model that is missing may not be needed, and says so itself if it is.
+    fn check_files(&self, bench: &Workbench) -> Result<()> {
+        let (name, sources) = (self.mission.display(), &bench.mission().sources);
+        if let Some(path) = sources.analysed().find(|path| !path.exists()) {
+            return Err(Error::file(
+                path,
+                format!("it is not there; if it has moved, run `outcrop relink {name} FOLDER`"),
+            ));
+        }
+        if bench.wait(Workbench::changed_scene)?.is_some() {
+            progress::say(format_args!(
+                "The scene's file has changed since the mission was made. If that is as it should be, run `outcrop relink {name} --accept-changes`."
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Saves a mission over the file that it was read from, unless that has been written meanwhile.
+fn save(mission: &Mission, file: &Watched) -> Result<()> {
+    if file.has_changed() {
+        return Err(Error::file(
+            &file.path,
+            "something else has changed it meanwhile, so it is left as it is: run the command again",
+        ));
+    }
+    mission.save(&file.path)
+}
+
+/// Takes one of some names, which help and completions can then list.
+fn one_of<T>(names: impl IntoIterator<Item = &'static str>) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = Error> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.to_lowercase().parse::<T>())
+}
+
+fn completions(shell: Shell) -> Report {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "outcrop", &mut script);
+    let text = String::from_utf8_lossy(&script).into_owned();
+    Report { json: serde_json::json!({ "script": text }), text }
 }

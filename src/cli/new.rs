@@ -3,18 +3,19 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
+use super::export::CommandOptions;
 use super::plan::RouteOptions;
-use super::progress::reporting_pool;
+use super::progress;
 use super::recognition::RecognitionOptions;
 use super::report::{Report, facts};
 use crate::analysis::suggested_priors;
 use crate::geo::{Pixel, PixelRect};
 use crate::mission::{
     Dependence, Edit, HypothesisEdit, Import, Mission, Preset, RecognitionEdit, RegionEdit,
-    RouteEdit,
+    RouteEdit, SourceEdit,
 };
 use crate::scene::vectors::is_vector;
-use crate::scene::{ClassMap, Image};
+use crate::scene::{ClassMap, Corrections, Image};
 use crate::spectra::segmentation::segment;
 use crate::work::Progress;
 use crate::workbench::Workbench;
@@ -28,6 +29,18 @@ pub struct New {
     /// The scene. Without it, the grid is that of --regions or --units
     #[arg(long, value_name = "RASTER")]
     image: Option<PathBuf>,
+    /// The stored number that means no data in it
+    #[arg(long, value_name = "NUMBER", requires = "image")]
+    fill: Option<f64>,
+    /// What its stored numbers are divided by
+    #[arg(long, value_name = "NUMBER", requires = "image")]
+    scale: Option<f64>,
+    /// A list of its wavelengths, in nm or µm
+    #[arg(long, value_name = "FILE", requires = "image")]
+    wavelengths: Option<PathBuf>,
+    /// A further image to show over it, on any grid; may be repeated
+    #[arg(long = "overlay", value_name = "RASTER")]
+    overlays: Vec<PathBuf>,
     /// Region ids, with 0 for none [default: the connected areas of --units]
     #[arg(long, value_name = "RASTER or VECTOR")]
     regions: Option<PathBuf>,
@@ -86,11 +99,13 @@ pub struct New {
     route: RouteOptions,
     #[command(flatten)]
     recognition: RecognitionOptions,
+    #[command(flatten)]
+    commands: CommandOptions,
 }
 
 impl New {
     pub fn run(self) -> Result<Report> {
-        let mut bench = Workbench::new(self.mission()?, reporting_pool());
+        let mut bench = Workbench::new(self.mission()?, progress::pool());
         self.add_priors(&mut bench)?;
         let mission = bench.mission();
         self.check_tables(&bench)?;
@@ -125,6 +140,13 @@ impl New {
                 Mission::new(Image::open(map.expect("clap requires one"))?.grid().clone())
             }
         };
+        mission.apply(SourceEdit::Corrections(Corrections {
+            fill: self.fill,
+            scale: self.scale,
+            wavelengths_nm: None,
+        }))?;
+        import(&mut mission, Import::Wavelengths, &self.wavelengths)?;
+        import(&mut mission, Import::Image, &self.overlays)?;
         import(&mut mission, Import::Regions, &self.regions)?;
         import(&mut mission, Import::Units, &self.units)?;
         import(&mut mission, Import::Elevation, &self.elevation)?;
@@ -158,21 +180,23 @@ impl New {
         mission.apply(Edit::All(edits))?;
         self.route.apply(&mut mission)?;
         self.recognition.apply(&mut mission)?;
+        self.commands.apply(&mut mission)?;
         Ok(mission)
     }
 
     /// Priors and the bland area need regions, which may have to be found first.
     fn add_priors(&self, bench: &mut Workbench) -> Result<()> {
-        let progress = &Progress::default();
         if let Some(count) = self.segment {
             let (image, pca) = bench.wait(Workbench::features)?;
-            let labels = segment(&image, &pca, bench.mission().study_area, count, progress)?;
+            let labels = progress::reported("Segmenting", |progress| {
+                segment(&image, &pca, bench.mission().study_area, count, progress)
+            })?;
             bench.history.apply(RegionEdit::Replace(ClassMap { labels, classes: Vec::new() }))?;
         }
         bench.history.apply(RecognitionEdit::BlandRegion(self.recognition.bland_region))?;
         bench.history.commit();
         let priors = match &self.priors {
-            Some(path) => Import::Priors.read(path, bench.mission(), progress)?,
+            Some(path) => Import::Priors.read(path, bench.mission(), &Progress::default())?,
             None if self.suggest_priors => {
                 let (map, model) =
                     (bench.wait(Workbench::orbital_map)?, bench.wait(Workbench::model)?);
@@ -195,8 +219,14 @@ impl New {
     }
 }
 
-fn import(mission: &mut Mission, kind: Import, path: &Option<PathBuf>) -> Result<()> {
-    path.iter().try_for_each(|path| mission.import(kind, path, &Progress::default()))
+fn import<'a>(
+    mission: &mut Mission,
+    kind: Import,
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    paths.into_iter().try_for_each(|path| {
+        progress::reported("Importing", |progress| mission.import(kind, path, progress))
+    })
 }
 
 /// Whether nothing would be lost by writing `mission` over the file. A plan can be made again.

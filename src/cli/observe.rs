@@ -3,11 +3,13 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::Subject;
 use super::report::Report;
+use super::{Subject, days, save};
 use crate::Result;
-use crate::analysis::read_measurements;
-use crate::mission::Edit;
+use crate::analysis::{Debrief, Downlink};
+use crate::disk::Watched;
+use crate::geo::Pixel;
+use crate::mission::JournalEdit;
 use crate::quantity::count;
 use crate::workbench::Workbench;
 
@@ -15,8 +17,11 @@ use crate::workbench::Workbench;
 pub struct Observe {
     /// The mission's file
     mission: PathBuf,
-    /// A CSV table with col, row, and either reading or a column for each wavelength
+    /// A CSV table with col and row, x and y, or lon and lat; and a reading or a column for each wavelength
     file: PathBuf,
+    /// Where the rover is now [default: at the last row, if that lies along the saved plan]
+    #[arg(long, value_name = "COL,ROW")]
+    at: Option<Pixel>,
     /// Let a reading replace an earlier one at the same pixel
     #[arg(long)]
     replace: bool,
@@ -24,26 +29,41 @@ pub struct Observe {
 
 impl Observe {
     pub fn run(self) -> Result<Report> {
+        let file = Watched::new(&self.mission);
         let bench = Subject { mission: self.mission.clone(), seed: None }.open(|_| Ok(()))?;
-        let ((model, reader), mut mission) =
-            (bench.wait(Workbench::instrument)?, bench.mission().clone());
-        let measurements = read_measurements(&self.file, &mission, &model, &reader)?;
+        let ((model, reader), old) = (bench.wait(Workbench::instrument)?, bench.mission());
+        let downlink =
+            Downlink { rover: self.at, ..Downlink::read(&self.file, &old.grid, &model, &reader)? };
+        let (rows, mut mission) = (downlink.measurements.len(), old.clone());
         if self.replace {
-            mission.apply(Edit::Forget(measurements.iter().map(|made| made.pixel).collect()))?;
+            mission.apply(JournalEdit::Correct(downlink.measurements.clone()))?;
         }
-        let (rows, before) = (measurements.len(), mission.measurements.len());
-        mission.apply(Edit::Observe(measurements))?;
-        mission.save(&self.mission)?;
+        mission.apply(downlink.edit(old, &bench.wait(Workbench::lattice)?, old.plan.as_deref()))?;
+        let added = &mission.measurements[old.measurements.len()..];
+        let debrief = Debrief::new(bench.wait(Workbench::beliefs)?, &mission.regions.map, added)?;
+        if mission != *old {
+            save(&mission, &file)?;
+        }
 
-        let added = mission.measurements.len() - before;
-        let repeats = if added < rows {
-            format!("; {} had been measured already", count(rows - added, "pixel"))
-        } else {
-            String::new()
+        let (clock, repeated) = (mission.clock(), rows - added.len());
+        let mut text = format!("Added {}", count(added.len(), "measurement"));
+        if repeated > 0 {
+            text += &format!("; {} had been measured already", count(repeated, "pixel"));
+        }
+        let rover = mission.route.start.filter(|_| mission.route.is_start_exact);
+        text += &match rover {
+            Some(pixel) => format!(
+                ".\n{} starts at {pixel}; if the rover is elsewhere, give --at.",
+                clock.name(mission.today())
+            ),
+            None => ".\nThe start has not moved; --at says where the rover is.".to_owned(),
         };
-        Ok(Report {
-            json: json!({ "added": added, "repeated": rows - added, "measurements": mission.measurements.len() }),
-            text: format!("Added {}{repeats}", count(added, "measurement")),
-        })
+        let mut json = days::debrief_json(&mission, &debrief);
+        json["added"] = added.len().into();
+        json["repeated"] = repeated.into();
+        json["measurements"] = mission.measurements.len().into();
+        json["today"] = clock.number(mission.today()).into();
+        json["rover"] = json!(rover.map(days::pixel_json));
+        Ok(Report { json, text: format!("{text}\n\n{}", days::debrief_text(&mission, &debrief)) })
     }
 }

@@ -2,13 +2,17 @@ use clap::Args;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::Subject;
-use super::report::{Report, facts};
+use super::export::CommandOptions;
+use super::progress;
+use super::report::{Report, columns, facts};
+use super::{Subject, one_of, save};
 use crate::Result;
+use crate::disk::Watched;
 use crate::geo::Pixel;
 use crate::mission::{Edit, Goal, Mission, RouteEdit};
 use crate::quantity::{bits, duration, energy, length};
-use crate::traverse::{Planner, Resource, Rover};
+use crate::traverse::{Calendar, Planner, Resource, Rover};
+use crate::uplink::CommandPlan;
 use crate::workbench::Workbench;
 
 #[derive(Args)]
@@ -16,14 +20,19 @@ use crate::workbench::Workbench;
 pub struct Plan {
     #[command(flatten)]
     subject: Subject,
-    /// direct, random, max-n, greedy, branch-and-bound, pspiel or search
-    #[arg(long, value_name = "NAME", default_value_t)]
-    planner: Planner,
+    /// Who chooses the route [default: search, unless a route is drawn]
+    #[arg(long, value_name = "NAME", conflicts_with = "via", ignore_case = true, value_parser = one_of::<Planner>(Planner::ALL.map(Planner::name)))]
+    planner: Option<Planner>,
+    /// Drop the mission's required and skipped stops and its drawn route
+    #[arg(long)]
+    fresh: bool,
     /// Keep the plan in the mission, with the settings that made it
     #[arg(long)]
     save: bool,
     #[command(flatten)]
     route: RouteOptions,
+    #[command(flatten)]
+    commands: CommandOptions,
 }
 
 /// What is asked of the traverse. What is left out stays as the mission has it.
@@ -39,6 +48,21 @@ pub struct RouteOptions {
     /// Where it must measure on the way; may be repeated
     #[arg(long = "stop", value_name = "COL,ROW")]
     stops: Vec<Pixel>,
+    /// Where it is not to measure; may be repeated
+    #[arg(long = "skip", value_name = "COL,ROW")]
+    skipped: Vec<Pixel>,
+    /// Draw the route through this place, and use no planner; may be repeated
+    #[arg(long, value_name = "COL,ROW")]
+    via: Vec<Pixel>,
+    /// The days that share the budget equally [default: 1]
+    #[arg(long, value_name = "N")]
+    days: Option<usize>,
+    /// The budget of each of them
+    #[arg(long, value_name = "AMOUNT", conflicts_with = "budget")]
+    daily_budget: Option<f64>,
+    /// The steepest ground to stay overnight on [default: 10]
+    #[arg(long, value_name = "DEGREES")]
+    overnight_slope: Option<f64>,
     /// In metres, seconds or watt-hours [default: 1.5 times the cheapest route]
     #[arg(long, value_name = "AMOUNT")]
     budget: Option<f64>,
@@ -64,30 +88,45 @@ pub struct RouteOptions {
 
 impl Plan {
     pub fn run(self) -> Result<Report> {
+        let file = Watched::new(&self.subject.mission);
         let bench = self.subject.open(|mission| {
-            mission.apply(RouteEdit::Planner(self.planner))?;
+            if self.fresh {
+                mission.apply(Edit::unedited_route())?;
+            }
+            if self.planner.is_some() || mission.route.drawn.is_empty() {
+                mission.apply(RouteEdit::Planner(self.planner.unwrap_or_default()))?;
+            }
+            self.commands.apply(mission)?;
             self.route.apply(mission)
         })?;
         let plan = bench.wait(Workbench::plan)?;
+        plan.check()?;
+        let commands = bench.wait(|bench| bench.command_plan(plan.clone()))?;
+        commands.fault.clone().map_or(Ok(()), Err)?;
         bench
             .beliefs()
             .ok()
             .and_then(|beliefs| beliefs.warning())
-            .inspect(|warning| eprintln!("{warning}"));
+            .inspect(|warning| progress::say(warning));
         if self.save {
-            bench.mission_with_plan().save(&self.subject.mission)?;
+            let mut mission = bench.mission().clone();
+            mission.apply(Edit::Plan(Some(plan.saved(&mission))))?;
+            save(&mission, &file)?;
         }
 
         let (traverse, resource) = (&plan.traverse, bench.mission().route.resource);
         let weight = bench.mission().exploration.weight;
-        let waypoints = traverse.waypoints.iter();
-        let waypoints = waypoints.map(
-            |stop| json!({ "col": stop.pixel.col, "row": stop.pixel.row, "measure": stop.measure }),
-        );
+        let sites = commands.stops.iter().skip(plan.approach.iter().len());
+        let waypoints = sites.map(|stop| {
+            let (Pixel { col, row }, day) = (stop.pixel, commands.clock.number(stop.day));
+            json!({ "col": col, "row": row, "measure": stop.measure, "day": day, "overnight": stop.is_overnight })
+        });
+        let approach_m = plan.approach.map_or(0.0, |approach| approach.usage.length_m);
         Ok(Report {
             json: json!({
-                "planner": plan.planner.name(),
-                "length_m": traverse.length_m,
+                "planner": plan.author(),
+                "length_m": traverse.length_m - approach_m,
+                "approach_m": approach_m,
                 "duration_s": traverse.time_s,
                 "energy_wh": traverse.energy_wh,
                 "budget": traverse.budget,
@@ -99,7 +138,7 @@ impl Plan {
                 "waypoints": waypoints.collect_vec(),
             }),
             text: facts([
-                ("Planner", Some(plan.planner.to_string())),
+                ("Planner", Some(plan.author().to_owned())),
                 ("Expected gain", Some(bits(traverse.gain_bits))),
                 ("No route exceeds", traverse.bound_bits.map(bits)),
                 (
@@ -114,8 +153,26 @@ impl Plan {
                 ("Energy", Some(energy(traverse.energy_wh))),
                 ("Budget", Some(resource.quantity(traverse.budget))),
                 ("Saved in", self.save.then(|| self.subject.mission.display().to_string())),
-            ]),
+            ]) + &days_text(&commands),
         })
+    }
+}
+
+fn days_text(plan: &CommandPlan) -> String {
+    let row = |day: CommandPlan| {
+        let (last, usage) = (&day.stops[day.stops.len() - 1], day.usage());
+        [
+            day.clock.name(last.day),
+            length(usage.length_m),
+            duration(usage.time_s),
+            bits(day.gain_bits()),
+            format!("to {}", last.pixel),
+        ]
+    };
+    if plan.days().count() > 1 {
+        format!("\n{}", columns(plan.each_day().map(row)))
+    } else {
+        String::new()
     }
 }
 
@@ -129,12 +186,21 @@ impl RouteOptions {
             measure_time_s: self.measure_time.unwrap_or(old.measure_time_s),
             measure_energy_wh: self.measure_energy.unwrap_or(old.measure_energy_wh),
         };
+        let old = mission.route.calendar;
+        let calendar = Calendar {
+            days: self.days.unwrap_or(old.days),
+            overnight_slope_deg: self.overnight_slope.unwrap_or(old.overnight_slope_deg),
+        };
+        let budget = self.budget.or(self.daily_budget.map(|daily| daily * calendar.days as f64));
         let edits = [
             self.start.map(RouteEdit::Start),
             self.goal.map(RouteEdit::Goal),
             (!self.stops.is_empty()).then(|| RouteEdit::Stops(self.stops.clone())),
             self.resource.map(RouteEdit::Resource),
-            self.budget.map(|budget| RouteEdit::Budget(Some(budget))),
+            budget.map(|budget| RouteEdit::Budget(Some(budget))),
+            (!self.skipped.is_empty()).then(|| RouteEdit::Skipped(self.skipped.clone())),
+            (!self.via.is_empty()).then(|| RouteEdit::Drawn(self.via.clone())),
+            Some(RouteEdit::Calendar(calendar)),
             Some(RouteEdit::Rover(rover)),
         ];
         mission.apply(Edit::All(edits.into_iter().flatten().map_into().collect()))

@@ -66,7 +66,7 @@ impl RecognitionOptions {
         if let Some(path) = mission.sources.scene.as_ref().filter(|_| !self.bad_bands.is_empty()) {
             let is_bad =
                 |nm: f64| self.bad_bands.iter().any(|[from, to]| (*from..=*to).contains(&nm));
-            let image = Image::open(path)?;
+            let image = Image::open(path)?.corrected(&mission.sources.corrections)?;
             let switched = image
                 .bands()
                 .iter()

@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
+use super::progress;
 use super::report::Report;
 use crate::Result;
 use crate::samples::Sample;
-use crate::work::Progress;
 
 #[derive(Args)]
 pub struct Write {
@@ -19,7 +19,9 @@ pub struct Write {
 
 impl Write {
     pub fn run(self) -> Result<Report> {
-        let mission = self.name.write(&self.folder, &Progress::default())?;
+        let mission = progress::reported("Generating the simulated scene", |progress| {
+            self.name.write(&self.folder, progress)
+        })?;
         Ok(Report {
             json: json!({ "mission": mission, "simulated": true }),
             text: format!("The simulated sample is {}", mission.display()),

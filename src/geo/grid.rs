@@ -1,5 +1,7 @@
+use gdal::GeoTransformEx;
+
 use super::PixelRect;
-use super::crs::{Crs, EARTH};
+use super::crs::{Crs, EARTH, nearest_turn};
 
 /// The size of a raster and where it lies.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +32,32 @@ impl Grid {
     /// A pixel position in the grid's map system.
     pub fn map_position(&self, position: [f64; 2]) -> Option<[f64; 2]> {
         Some(apply(&self.map_from_pixel?, position))
+    }
+
+    /// Whether it has a map projection.
+    pub fn is_placed(&self) -> bool {
+        self.georeference().is_some()
+    }
+
+    /// The pixel positions of map positions, unless it has no map system.
+    pub fn positions_of(&self, map_positions: &[[f64; 2]]) -> Option<Vec<[f64; 2]>> {
+        let pixel_from_map = self.map_from_pixel?.invert().ok()?;
+        let (centre, full_turn) = (
+            self.map_position(self.bounds().middle())?[0],
+            self.crs().and_then(|crs| crs.full_turn()),
+        );
+        let position = |&[x, y]: &[f64; 2]| {
+            apply(&pixel_from_map, [full_turn.map_or(x, |turn| nearest_turn(x, centre, turn)), y])
+        };
+        Some(map_positions.iter().map(position).collect())
+    }
+
+    /// The reverse of [`lon_lat`](Self::lon_lat), with NaN for what its projection does not reach.
+    pub fn positions_of_lon_lat(&self, lon_lats: &[[f64; 2]]) -> Option<Vec<[f64; 2]>> {
+        let projection = self.crs()?.projection()?;
+        let on_map =
+            lon_lats.iter().map(|&at| projection.map_position(at).unwrap_or([f64::NAN; 2]));
+        self.positions_of(&on_map.collect::<Vec<_>>())
     }
 
     /// The planet or moon that it lies on, such as `Earth`, `Mars` or `Moon`.

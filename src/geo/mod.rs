@@ -1,5 +1,6 @@
 //! Pixel grids, map coordinates, bodies and ground distance.
 
+mod alignment;
 mod crs;
 mod grid;
 mod pixel;
@@ -7,6 +8,7 @@ mod registration;
 mod ruler;
 mod setup;
 
+pub use alignment::{Alignment, Tie};
 pub use grid::Grid;
 pub use pixel::{Pixel, PixelRect};
 pub use registration::Registration;

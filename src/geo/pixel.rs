@@ -106,6 +106,12 @@ impl PixelRect {
         self.cols().contains(&pixel.col) && self.rows().contains(&pixel.row)
     }
 
+    /// The pixel that covers a position, if it is one of this rectangle's.
+    pub fn pixel_at(self, [x, y]: [f64; 2]) -> Option<Pixel> {
+        Some(Pixel::new(x as u32, y as u32))
+            .filter(|&pixel| x >= 0.0 && y >= 0.0 && self.contains(pixel))
+    }
+
     /// The pixels that lie in both, if any do.
     pub fn intersection(self, other: Self) -> Option<Self> {
         let overlap = |a: Range<u32>, b: Range<u32>| a.start.max(b.start)..a.end.min(b.end);

@@ -4,13 +4,14 @@ use gdal::GeoTransformEx;
 
 use super::crs::{Crs, Projection, nearest_turn};
 use super::grid::apply;
-use super::{Grid, lerp};
+use super::{Alignment, Grid, lerp};
 use crate::{Error, Result};
 
 /// Finds the scene's pixel positions in a layer that has a grid of its own.
 pub struct Registration {
     /// `None` where the two share their pixels.
     route: Option<Route>,
+    alignment: Alignment,
 }
 
 /// How far an interpolated position may lie from the true one, in the layer's pixels.
@@ -23,7 +24,7 @@ impl Registration {
         let same_size = scene.bounds() == layer.bounds();
         let (Some(from), Some(to)) = (scene.georeference(), layer.georeference()) else {
             let unplaced = if layer.georeference().is_none() { "it" } else { "the scene" };
-            return same_size.then_some(Self { route: None }).ok_or_else(|| {
+            return same_size.then_some(Self::by(None)).ok_or_else(|| {
                 Error::invalid(format!(
                     "has {} × {} pixels where the scene has {} × {}, and {unplaced} has no map \
                      projection to line them up by",
@@ -40,21 +41,52 @@ impl Registration {
         let (route, back) = routes
             .ok_or_else(|| Error::invalid("its map system cannot be converted to the scene's"))?;
         if same_size && scene.mesh(2).all(|at| is_near(route.position(at), at)) {
-            return Ok(Self { route: None });
+            return Ok(Self::by(None));
         }
         if !route.reaches(scene, layer) && !back.reaches(layer, scene) {
             return Err(Error::invalid("does not overlap the scene"));
         }
-        Ok(Self { route: Some(route) })
+        Ok(Self::by(Some(route)))
+    }
+
+    /// For a layer that is taken to cover just what the scene does.
+    pub fn stretched(scene: &Grid, layer: &Grid) -> Self {
+        let [across, down] = [(layer.width, scene.width), (layer.height, scene.height)]
+            .map(|(own, scenes)| f64::from(own) / f64::from(scenes));
+        Self::by(Some(Route {
+            map_from_pixel: [0.0, 1.0, 0.0, 0.0, 0.0, 1.0],
+            projections: None,
+            longitudes: None,
+            pixel_from_map: [0.0, across, 0.0, 0.0, 0.0, down],
+        }))
+    }
+
+    fn by(route: Option<Route>) -> Self {
+        Self { route, alignment: Alignment::default() }
+    }
+
+    /// The same for a layer that control points have moved.
+    #[must_use]
+    pub fn aligned(self, alignment: Alignment) -> Self {
+        Self { alignment, ..self }
+    }
+
+    /// The layer's pixels along a side of the scene's pixel at a position, by the longer side.
+    pub fn pixels_per_pixel(&self, [x, y]: [f64; 2]) -> f64 {
+        let [here, right, below] = [[x, y], [x + 1.0, y], [x, y + 1.0]].map(|at| self.position(at));
+        let [across, down] =
+            [right, below].map(|there| (there[0] - here[0]).hypot(there[1] - here[1]));
+        across.max(down)
     }
 
     /// Whether the layer's pixels are the scene's.
     pub fn is_identity(&self) -> bool {
-        self.route.is_none()
+        self.route.is_none() && self.alignment == Alignment::default()
     }
 
     /// The layer's position for one of the scene; NaN where the layer's projection has none.
     pub fn position(&self, at: [f64; 2]) -> [f64; 2] {
+        let at = self.alignment.shown(at);
         self.route.as_ref().map_or(at, |route| route.position(at))
     }
 

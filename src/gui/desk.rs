@@ -7,17 +7,20 @@ use super::files::Errand;
 use super::layers::Layers;
 use super::notices::Notices;
 use super::tools::Tools;
-use crate::analysis::Scenario;
+use crate::analysis::{Scenario, request};
 use crate::disk::write_atomically;
 use crate::geo::Pixel;
 use crate::mission::{Edit, Mission, RegionEdit};
 use crate::raster::Label;
+use crate::uplink::Format;
 use crate::work::Progress;
 use crate::workbench::{Lane, Outcome, Task, Unready, Workbench};
 use crate::{Error, Result};
 
 /// What all panels share: the workbench, what is selected, and the way to edit.
 pub struct Desk {
+    /// What the mission is called.
+    pub name: String,
     pub bench: Workbench,
     pub layers: Layers,
     pub tools: Tools,
@@ -27,6 +30,10 @@ pub struct Desk {
     pub pointed: Option<Pixel>,
     /// The pixel whose spectrum is plotted.
     pub probe: Option<Pixel>,
+    /// The site of the selected stop.
+    pub stop: Option<Pixel>,
+    /// Measurements are on their way in, and Uplink has yet to turn to them.
+    pub has_downlink: bool,
     /// What buttons have asked for in this frame.
     pub commands: Vec<Command>,
     /// Where the plots are on the screen, without the controls above them.
@@ -48,8 +55,11 @@ pub struct Desk {
 type Waiting = Box<dyn FnMut(&mut Desk) -> Outcome<()>>;
 
 impl Desk {
-    pub fn new(bench: Workbench) -> Self {
+    pub fn new(name: String, bench: Workbench) -> Self {
         Self {
+            name,
+            stop: None,
+            has_downlink: false,
             layers: Layers::new(bench.mission()),
             tools: Tools::default(),
             scenario: Scenario::default(),
@@ -112,6 +122,33 @@ impl Desk {
     /// Applies the edit that a control gave, if it gave one.
     pub fn edit_if(&mut self, edit: Option<impl Into<Edit>>) {
         edit.into_iter().for_each(|edit| self.edit(edit));
+    }
+
+    /// Applies an edit that was typed, or says why the text makes none.
+    pub fn try_edit(&mut self, edit: Result<Edit>) {
+        match edit {
+            Ok(edit) => self.edit(edit),
+            Err(error) => self.outcome = Some(Err(error)),
+        }
+    }
+
+    /// Why a format cannot be exported now.
+    pub fn export_obstacle(&self, format: Format) -> Option<String> {
+        if format == Format::HypothesisMap {
+            return None;
+        } else if request(self.bench.mission()).is_err() {
+            return Some("Set a start and a goal in the Plan workspace first".to_owned());
+        }
+        let fault = match self.bench.plan() {
+            Ok(plan) => plan.fault.clone(),
+            Err(Unready::Failed(error)) => Some(error),
+            Err(Unready::Working) => None,
+        };
+        format
+            .check_body(self.bench.body().as_deref())
+            .err()
+            .or(fault)
+            .map(|error| super::widgets::sentence(&error))
     }
 
     /// Has a worker make an edit that takes time, and applies it when it is ready.

@@ -5,16 +5,17 @@ use egui::{CentralPanel, Key, Panel, Rect, ScrollArea, Ui};
 use super::command::Command;
 use super::compare::ComparePanels;
 use super::desk::Desk;
-use super::files::Home;
+use super::guide::Guide;
 use super::hypotheses::HypothesesPanels;
 use super::map::Map;
 use super::notices::Notices;
 use super::novelty::NoveltyPanels;
 use super::plan::PlanPanels;
 use super::tools::Tool;
-use super::{layers, theme, tools, transfers};
-use crate::analysis::request;
-use crate::disk::folder_of;
+use super::transfers::Raster;
+use super::uplink::UplinkPanels;
+use super::{layers, theme, tools, transfers, trouble};
+use crate::disk::{Watched, file_stem, folder_of};
 use crate::mission::{Edit, Mission, RegionEdit};
 use crate::render::Gpu;
 use crate::workbench::{Pool, Workbench};
@@ -22,12 +23,13 @@ use crate::workbench::{Pool, Workbench};
 /// An open mission, and the panels around its map.
 pub struct Document {
     pub desk: Desk,
-    pub name: String,
     /// Where it was last saved, or opened from.
-    pub home: Option<Home>,
+    pub home: Option<Watched>,
     pub workspace: Workspace,
     map_place: Rect,
-    saved: Mission,
+    pub guide: Option<Guide>,
+    /// What its file holds, unless it was recovered from a draft.
+    saved: Option<Mission>,
     map: Map,
     /// In the order of [`Workspace::ALL`].
     panels: [Box<dyn Panels>; Workspace::ALL.len()],
@@ -39,6 +41,7 @@ pub enum Workspace {
     Plan,
     Compare,
     Novelty,
+    Uplink,
 }
 
 /// A part of the window that can be saved as a picture.
@@ -54,11 +57,12 @@ pub trait Panels {
     fn plots(&mut self, ui: &mut Ui, desk: &mut Desk);
     fn map(&mut self, ui: &mut Ui, desk: &mut Desk, map: &mut Map);
     /// A command that means something only in some workspaces.
-    fn run(&mut self, _command: Command) {}
+    fn run(&mut self, _command: Command, _desk: &mut Desk) {}
 }
 
 impl Workspace {
-    pub const ALL: [Self; 4] = [Self::Hypotheses, Self::Plan, Self::Compare, Self::Novelty];
+    pub const ALL: [Self; 5] =
+        [Self::Hypotheses, Self::Plan, Self::Compare, Self::Novelty, Self::Uplink];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -66,6 +70,7 @@ impl Workspace {
             Self::Plan => "Plan",
             Self::Compare => "Compare",
             Self::Novelty => "Novelty",
+            Self::Uplink => "Uplink",
         }
     }
 
@@ -77,10 +82,12 @@ impl Workspace {
         use Tool::*;
         match self {
             Self::Hypotheses => &[
-                Select, Brush, Polygon, Lasso, Fill, Wand, Eraser, Split, Prior, Example, StudyArea,
+                Select, Brush, Polygon, Lasso, Fill, Wand, Eraser, Split, Prior, Example,
+                StudyArea, Align,
             ],
             Self::Plan | Self::Compare => &[Select, Start, Goal, Stop, KeepOut, Allow],
             Self::Novelty => &[Select, Start, Goal, Stop, KeepOut, Allow, StudyArea],
+            Self::Uplink => &[Select, EditStops, Draw, Start, Goal, KeepOut, Allow],
         }
     }
 
@@ -90,17 +97,24 @@ impl Workspace {
             Self::Plan => Box::<PlanPanels>::default(),
             Self::Compare => Box::<ComparePanels>::default(),
             Self::Novelty => Box::<NoveltyPanels>::default(),
+            Self::Uplink => Box::<UplinkPanels>::default(),
         }
     }
 }
 
 impl Document {
-    pub fn new(mission: Mission, name: String, home: Option<Home>, pool: Pool, gpu: &Gpu) -> Self {
+    pub fn new(
+        mission: Mission,
+        name: String,
+        home: Option<Watched>,
+        pool: Pool,
+        gpu: &Gpu,
+    ) -> Self {
         Self {
             map: Map::new(gpu, mission.grid.bounds()),
-            saved: mission.clone(),
-            desk: Desk::new(Workbench::new(mission, pool)),
-            name,
+            saved: Some(mission.clone()),
+            guide: None,
+            desk: Desk::new(name, Workbench::new(mission, pool)),
             home,
             workspace: Workspace::Hypotheses,
             map_place: Rect::ZERO,
@@ -109,23 +123,27 @@ impl Document {
     }
 
     pub fn title(&self) -> String {
-        format!("{}{}", self.name, if self.has_unsaved_changes() { " (edited)" } else { "" })
+        format!("{}{}", self.desk.name, if self.has_unsaved_changes() { " (edited)" } else { "" })
     }
 
     pub fn has_unsaved_changes(&self) -> bool {
-        *self.desk.bench.mission() != self.saved
+        Some(self.desk.bench.mission()) != self.saved.as_ref()
     }
 
-    pub fn mark_saved(&mut self, home: Home, mission: Mission) {
-        self.name = home.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        (self.home, self.saved) = (Some(home), mission);
+    pub fn mark_saved(&mut self, home: Watched, mission: Mission) {
+        self.desk.name = file_stem(&home.path);
+        (self.home, self.saved) = (Some(home), Some(mission));
+    }
+
+    pub fn mark_unsaved(&mut self) {
+        self.saved = None;
     }
 
     /// A name for a file of this mission's, in its folder if it has one.
     pub fn suggested_path(&self, ending: &str) -> PathBuf {
         let folder = self.home.as_ref().map(|home| folder_of(&home.path).to_owned());
         let folder = folder.or_else(|| std::env::current_dir().ok()).unwrap_or_default();
-        folder.join(self.name.replace(" (simulated)", "-simulated") + ending)
+        folder.join(self.desk.name.replace(" (simulated)", "-simulated") + ending)
     }
 
     pub fn place_of(&self, part: Part) -> Rect {
@@ -136,21 +154,29 @@ impl Document {
     }
 
     /// Why a command cannot be run now.
-    pub fn obstacle(&self, command: Command) -> Option<&'static str> {
+    pub fn obstacle(&self, command: Command) -> Option<String> {
         let (history, mission) = (&self.desk.bench.history, self.desk.bench.mission());
         let (is_blocked, reason) = match command {
             Command::Undo => (history.undo_name().is_none(), "There is nothing to undo"),
             Command::Redo => (history.redo_name().is_none(), "There is nothing to redo"),
+            Command::DeleteRegion if self.workspace == Workspace::Uplink => {
+                (true, "Regions are deleted in the other workspaces")
+            }
             Command::DeleteRegion => (self.desk.region().is_none(), "Select a region first"),
             Command::WholeScene => {
                 (mission.study_area == mission.grid.bounds(), "The study area is the whole scene")
             }
-            Command::Export(_) => {
-                (request(mission).is_err(), "Set a start and a goal in the Plan workspace first")
+            Command::RemoveStop | Command::PinStop => (
+                self.workspace != Workspace::Uplink || self.desk.stop.is_none(),
+                "Select a stop in the Uplink workspace first",
+            ),
+            Command::SaveRaster(Raster::Minerals) => {
+                (!self.desk.bench.can_read(), "There is no way to recognise minerals yet")
             }
+            Command::Export(format, _) => return self.desk.export_obstacle(format),
             _ => return None,
         };
-        is_blocked.then_some(reason)
+        is_blocked.then(|| reason.to_owned())
     }
 
     pub fn run(&mut self, command: Command) {
@@ -170,11 +196,14 @@ impl Document {
             Command::Import(kind) => transfers::import(desk, kind),
             Command::ImportMeasurements => transfers::import_measurements(desk),
             Command::SaveTable(kind) => transfers::save_table(desk, kind),
+            Command::SaveRaster(raster) => transfers::save_raster(desk, raster),
             Command::SaveRegions => transfers::save_regions(desk),
             Command::FitMap | Command::ZoomIn | Command::ZoomOut => self.map.run(command),
             Command::Workspace(workspace) => {
-                self.workspace = workspace;
-                if !workspace.tools().contains(&desk.tools.active()) {
+                let is_arriving = std::mem::replace(&mut self.workspace, workspace) != workspace;
+                if is_arriving && workspace == Workspace::Uplink {
+                    desk.tools.pick(Tool::EditStops);
+                } else if !workspace.tools().contains(&desk.tools.active()) {
                     desk.tools.pick(Tool::Select);
                 }
             }
@@ -193,7 +222,7 @@ impl Document {
                 if matches!(self.workspace, Workspace::Plan | Workspace::Compare) {
                     desk.layers.show_beliefs();
                 }
-                self.panels[self.workspace as usize].run(command);
+                self.panels[self.workspace as usize].run(command, desk);
             }
         }
     }
@@ -204,6 +233,7 @@ impl Document {
         desk.begin_frame(ui.ctx());
         let left = Panel::left("tools").resizable(false).exact_size(theme::TOOLS_WIDTH);
         scrolling(ui, left, "tools", |ui| {
+            self.guide.take_if(|guide| !guide.show(ui, desk));
             tools::panel(ui, desk, self.workspace.tools());
             layers::panel(ui, desk);
         });
@@ -221,6 +251,7 @@ impl Document {
             desk.plots_place = ui.max_rect().expand(theme::GAP);
             panels.plots(ui, desk);
         });
+        trouble::show(ui, desk);
         self.map_place = ui.available_rect_before_wrap();
         CentralPanel::no_frame().show(ui, |ui| panels.map(ui, desk, &mut self.map));
         desk.end_frame(ui.ctx(), notices);

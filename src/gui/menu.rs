@@ -4,21 +4,28 @@ use egui::{Align, Label, Layout, MenuBar, Rect, RichText, Ui, UiBuilder, vec2};
 
 use super::command::Command;
 use super::document::{Document, Part, Workspace};
+use super::start::Recent;
 use super::theme::{self, GAP};
+use super::transfers::Raster;
 use super::{icons, widgets};
 use crate::analysis::TableKind;
 use crate::mission::Import;
 use crate::samples::Sample;
 use crate::uplink::Format;
 
-pub fn show(ui: &mut Ui, document: Option<&Document>, commands: &mut Vec<Command>) {
+pub fn show(
+    ui: &mut Ui,
+    document: Option<&Document>,
+    recent: &Recent,
+    commands: &mut Vec<Command>,
+) {
     let row = Rect::from_center_size(
         ui.max_rect().center(),
         vec2(ui.available_width(), theme::ROW_HEIGHT),
     );
     let mut menu = Menu { document, commands };
     ui.scope_builder(UiBuilder::new().max_rect(row), |ui| {
-        MenuBar::new().ui(ui, |ui| menu.menus(ui))
+        MenuBar::new().ui(ui, |ui| menu.menus(ui, recent))
     });
     let Some(document) = document else { return };
 
@@ -36,7 +43,7 @@ pub fn show(ui: &mut Ui, document: Option<&Document>, commands: &mut Vec<Command
         menu.icon(ui, icons::ARROW_CLOCKWISE, Command::Redo);
         menu.icon(ui, icons::ARROW_COUNTER_CLOCKWISE, Command::Undo);
         ui.add_space(GAP);
-        ui.add(Label::new(RichText::new(document.title()).color(theme::WEAK)).truncate());
+        ui.add(Label::new(RichText::new(document.title()).color(theme::inks().weak)).truncate());
     });
 }
 
@@ -46,12 +53,18 @@ struct Menu<'a> {
 }
 
 impl Menu<'_> {
-    fn menus(&mut self, ui: &mut Ui) {
-        ui.label(RichText::new(icons::MOUNTAINS).font(theme::icon()).color(theme::ACCENT));
+    fn menus(&mut self, ui: &mut Ui, recent: &Recent) {
+        ui.label(RichText::new(icons::MOUNTAINS).font(theme::icon()).color(theme::inks().accent));
         ui.spacing_mut().button_padding.x = GAP;
         ui.spacing_mut().item_spacing.x = 0.0;
         ui.menu_button("File", |ui| {
             self.items(ui, [Command::Open]);
+            ui.add_enabled_ui(recent.get(0).is_some(), |ui| {
+                ui.menu_button("Open a recent mission", |ui| {
+                    ui.set_width(theme::DIALOG_WIDTH);
+                    recent.buttons(ui, self.commands)
+                })
+            });
             ui.menu_button("Open a sample", |ui| {
                 self.items(ui, Sample::all().iter().copied().map(Command::OpenSample))
             });
@@ -68,7 +81,7 @@ impl Menu<'_> {
                 )
             });
             ui.menu_button("Export the traverse", |ui| {
-                self.items(ui, Format::ALL.map(Command::Export))
+                self.items(ui, Format::ALL.map(|format| Command::Export(format, None)))
             });
             ui.menu_button("Export tables and regions", |ui| {
                 self.items(
@@ -78,6 +91,9 @@ impl Menu<'_> {
                         .into_iter()
                         .chain([Command::SaveRegions]),
                 )
+            });
+            ui.menu_button("Export as GeoTIFF", |ui| {
+                self.items(ui, Raster::ALL.map(Command::SaveRaster))
             });
             ui.menu_button("Save as PNG", |ui| {
                 self.items(ui, [Part::Map, Part::Plots].map(Command::SavePicture))
@@ -89,18 +105,24 @@ impl Menu<'_> {
             self.items(ui, [Command::Undo, Command::Redo]);
             ui.separator();
             self.items(ui, [Command::NewRegion, Command::DeleteRegion, Command::WholeScene]);
+            ui.separator();
+            self.items(ui, [Command::PinStop, Command::RemoveStop]);
         });
         ui.menu_button("View", |ui| {
             self.items(ui, [Command::FitMap, Command::ZoomIn, Command::ZoomOut]);
             ui.separator();
             self.items(ui, Workspace::ALL.map(Command::Workspace));
+            ui.separator();
+            self.items(ui, Command::THEMES);
         });
-        ui.menu_button("Help", help);
+        ui.menu_button("Help", |ui| {
+            self.items(ui, [Command::Palette, Command::Shortcuts, Command::Guide])
+        });
     }
 
     fn items(&mut self, ui: &mut Ui, commands: impl IntoIterator<Item = Command>) {
         for command in commands {
-            let obstacle = self.obstacle(command);
+            let obstacle = obstacle(command, self.document);
             let item =
                 ui.add_enabled(obstacle.is_none(), command.menu_item(ui, self.label(command)));
             if item.on_disabled_hover_text(obstacle.unwrap_or_default()).clicked() {
@@ -110,7 +132,7 @@ impl Menu<'_> {
     }
 
     fn icon(&mut self, ui: &mut Ui, icon: &str, command: Command) {
-        let obstacle = self.obstacle(command);
+        let obstacle = obstacle(command, self.document);
         let button = |ui: &mut Ui| {
             widgets::icon_button(ui, icon, &command.label(), false, theme::ROW_HEIGHT)
         };
@@ -129,29 +151,17 @@ impl Menu<'_> {
         };
         step.map_or(command.label(), |step| format!("{} {step}", command.label()))
     }
-
-    fn obstacle(&self, command: Command) -> Option<&'static str> {
-        match (command, self.document) {
-            (Command::Open | Command::OpenSample(_) | Command::Quit, _) => None,
-            (_, None) => Some("Open a scene or mission first"),
-            (_, Some(document)) => document.obstacle(command),
-        }
-    }
 }
 
-fn help(ui: &mut Ui) {
-    theme::card().show(ui, |ui| {
-        ui.set_width(theme::INSPECTOR_WIDTH);
-        widgets::section(ui, concat!("Outcrop ", env!("CARGO_PKG_VERSION")), |_| {});
-        for (action, gesture) in [
-            ("Zoom about the pointer", "Scroll or pinch"),
-            ("Pan with any tool", "Drag with the right button"),
-            ("Change the brush's size", "[ and ]"),
-            ("Close a polygon", "Enter or double-click"),
-            ("Abandon a gesture", "Escape"),
-        ] {
-            widgets::stat(ui, action, gesture);
-        }
-        widgets::hint(ui, "Point at a tool or a button to see its shortcut.");
-    });
+/// Why a command cannot be run now.
+pub fn obstacle(command: Command, document: Option<&Document>) -> Option<String> {
+    use Command::*;
+    match (command, document) {
+        (
+            Open | OpenSample(_) | OpenRecent(_) | Guide | Palette | Shortcuts | Theme(_) | Quit,
+            _,
+        ) => None,
+        (_, None) => Some("Open a scene or mission first".to_owned()),
+        (_, Some(document)) => document.obstacle(command),
+    }
 }

@@ -7,6 +7,7 @@ mod compare;
 mod desk;
 mod document;
 mod files;
+mod guide;
 mod hypotheses;
 mod icons;
 mod layers;
@@ -14,13 +15,17 @@ mod map;
 mod menu;
 mod notices;
 mod novelty;
+mod palette;
 mod plan;
+mod shortcuts;
 mod simulation;
 mod start;
 mod status;
 mod theme;
 mod tools;
 mod transfers;
+mod trouble;
+mod uplink;
 mod widgets;
 
 pub use app::{App, Launch};
@@ -32,6 +37,10 @@ use crate::{Error, Result};
 pub fn run(launch: Launch) -> Result<()> {
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("outcrop")
+        .with_icon(
+            eframe::icon_data::from_png_bytes(include_bytes!("../../assets/outcrop.png"))
+                .expect("it is built in"),
+        )
         .with_inner_size([1600.0, 900.0])
         .with_min_inner_size([1024.0, 600.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };

@@ -44,9 +44,9 @@ impl Notices {
             context.request_repaint_after(end.saturating_duration_since(Instant::now()));
         }
         let (icon, colour) = if expires.is_some() {
-            (icons::CHECK_CIRCLE, theme::ACCENT)
+            (icons::CHECK_CIRCLE, theme::inks().accent)
         } else {
-            (icons::WARNING, theme::ERROR)
+            (icons::WARNING, theme::inks().error)
         };
         let area = Area::new(Id::unique("notice"))
             .order(Order::Foreground)
@@ -60,7 +60,9 @@ impl Notices {
                         ui.label(RichText::new(icon).font(theme::icon()).color(colour));
                         ui.scope(|ui| {
                             ui.set_max_width(theme::DIALOG_WIDTH);
-                            ui.add(Label::new(RichText::new(text).color(theme::STRONG)).wrap());
+                            ui.add(
+                                Label::new(RichText::new(text).color(theme::inks().strong)).wrap(),
+                            );
                         });
                         dismissed =
                             widgets::icon_button(ui, icons::X, "Dismiss", false, theme::ROW_HEIGHT)

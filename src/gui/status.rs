@@ -93,7 +93,7 @@ fn running(ui: &mut Ui, pool: &Pool) {
     }
     if let Some(done) = oldest.progress.fraction() {
         let bar = ProgressBar::new(done).desired_width(12.0 * GAP).desired_height(GAP / 2.0);
-        ui.add(bar.fill(theme::ACCENT)).accessible_name(oldest.name);
+        ui.add(bar.fill(theme::inks().accent)).accessible_name(oldest.name);
     }
     let others =
         if running.len() > 1 { format!(" and {} more", running.len() - 1) } else { String::new() };

@@ -1,5 +1,7 @@
 //! Every colour, size and spacing of the window.
 
+use std::cell::Cell;
+
 use egui::{
     Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, Frame, Margin,
     Shadow, Stroke, Style, TextStyle, Theme, Visuals, vec2,
@@ -8,31 +10,84 @@ use egui::{
 use crate::raster::Rgb;
 use crate::traverse::Planner;
 
-// Greys, from the deepest layer up.
-pub const BACKDROP: Color32 = Color32::from_rgb(0x0b, 0x0d, 0x0f);
-pub const PANEL: Color32 = Color32::from_rgb(0x14, 0x17, 0x1a);
-pub const CARD: Color32 = Color32::from_rgb(0x1c, 0x20, 0x24);
-pub const CONTROL: Color32 = Color32::from_rgb(0x27, 0x2c, 0x32);
-pub const HOVER: Color32 = Color32::from_rgb(0x34, 0x3a, 0x42);
-pub const LINE: Color32 = Color32::from_rgb(0x27, 0x2b, 0x30);
+/// The colours that differ between the dark and the light theme.
+pub struct Inks {
+    // Greys, from the deepest layer up.
+    pub backdrop: Color32,
+    pub panel: Color32,
+    pub card: Color32,
+    pub control: Color32,
+    pub hover: Color32,
+    pub line: Color32,
+    // Three strengths of text.
+    pub strong: Color32,
+    pub text: Color32,
+    pub weak: Color32,
+    pub accent: Color32,
+    /// The accent as the ground for strong text.
+    pub selection: Color32,
+    pub warning: Color32,
+    pub error: Color32,
+    /// In the order of [`Planner::ALL`], after Okabe and Ito's palette, which stays distinct for
+    /// every kind of colour vision.
+    planners: [u32; Planner::ALL.len()],
+}
 
-pub const STRONG: Color32 = Color32::from_rgb(0xf4, 0xf6, 0xf8);
-pub const TEXT: Color32 = Color32::from_rgb(0xc5, 0xca, 0xd1);
-pub const WEAK: Color32 = Color32::from_rgb(0x8a, 0x92, 0x9c);
+const DARK: Inks = Inks {
+    backdrop: hex(0x0b0d0f),
+    panel: hex(0x14171a),
+    card: hex(0x1c2024),
+    control: hex(0x272c32),
+    hover: hex(0x343a42),
+    line: hex(0x272b30),
+    strong: hex(0xf4f6f8),
+    text: hex(0xc5cad1),
+    weak: hex(0x8a929c),
+    accent: hex(0x5ca4ff),
+    selection: PRIMARY,
+    warning: hex(0xffb84d),
+    error: hex(0xff857a),
+    planners: [0xb4b9c0, 0xcc79a7, 0xe86a10, 0xf0e442, 0x00b886, 0x8f7dff, 0x56c8ff],
+};
 
-pub const ACCENT: Color32 = Color32::from_rgb(0x5c, 0xa4, 0xff);
-/// The accent as the ground for strong text.
-pub const ACCENT_FILL: Color32 = Color32::from_rgb(0x1d, 0x58, 0xb8);
-pub const WARNING: Color32 = Color32::from_rgb(0xff, 0xb8, 0x4d);
-pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x85, 0x7a);
+const LIGHT: Inks = Inks {
+    backdrop: hex(0xe9ecef),
+    panel: hex(0xfdfdfe),
+    card: hex(0xf1f3f5),
+    control: hex(0xe1e5e9),
+    hover: hex(0xcfd5db),
+    line: hex(0xdde1e5),
+    strong: hex(0x101316),
+    text: hex(0x333a41),
+    weak: hex(0x5d6670),
+    accent: PRIMARY,
+    selection: hex(0xb9d6ff),
+    warning: hex(0x9a5b00),
+    error: hex(0xc0261a),
+    planners: [0x7b838c, 0xc2569a, 0xdd5f08, 0xb39b00, 0x009c72, 0x7560f0, 0x0d9be0],
+};
 
-// On the map, where anything may lie underneath.
+thread_local! {
+    /// Panels paint with the theme's colours in many places that have no `Ui` at hand.
+    static INKS: Cell<&'static Inks> = const { Cell::new(&DARK) };
+}
+
+/// The ground of the button that most people want next.
+pub const PRIMARY: Color32 = hex(0x1d58b8);
+
+// On the map in either theme, where anything may lie underneath.
+pub const MARK: Color32 = DARK.strong;
+pub const MARK_TEXT: Color32 = DARK.text;
+pub const NEUTRAL: Color32 = DARK.weak;
+pub const FAINT: Color32 = DARK.hover;
+pub const NIGHT: Color32 = DARK.backdrop;
+pub const TRAIL: Color32 = DARK.warning;
 pub const CASING: Color32 = Color32::from_black_alpha(190);
 pub const SHADE: Color32 = Color32::from_black_alpha(130);
 pub const PLATE: Color32 = Color32::from_rgba_premultiplied(0x12, 0x15, 0x18, 230);
 pub const SITE: Color32 = Color32::from_rgba_premultiplied(150, 150, 150, 170);
-pub const DISCOVERY: Color32 = Color32::from_rgb(0xff, 0x2b, 0xd6);
-pub const KEEP_OUT: Color32 = Color32::from_rgb(0xff, 0x4f, 0x5e);
+pub const DISCOVERY: Color32 = hex(0xff2bd6);
+pub const KEEP_OUT: Color32 = hex(0xff4f5e);
 
 /// The rhythm that all spacing follows.
 pub const GAP: f32 = 8.0;
@@ -49,18 +104,26 @@ pub const PLOTS_HEIGHT: f32 = 200.0;
 pub const DIALOG_WIDTH: f32 = 440.0;
 pub const PIN_RADIUS: f32 = 11.0;
 pub const ROUTE_WIDTH: f32 = 2.5;
+/// The points of scrolling that zoom a view to twice its size.
+pub const SCROLL_TO_DOUBLE: f32 = 200.0;
 
-/// After Okabe and Ito's palette, which stays distinct for every kind of colour vision.
+/// The colours of this frame's theme.
+pub fn inks() -> &'static Inks {
+    INKS.get()
+}
+
+/// Takes up the theme that the scientist or the system has chosen. Each frame begins with this.
+pub fn follow(context: &Context) {
+    INKS.set(if context.theme() == Theme::Light { &LIGHT } else { &DARK });
+}
+
 pub fn planner_colour(planner: Planner) -> Color32 {
-    colour(match planner {
-        Planner::Direct => [0xb4, 0xb9, 0xc0],
-        Planner::Random => [0xcc, 0x79, 0xa7],
-        Planner::MaxN => [0xe8, 0x6a, 0x10],
-        Planner::Greedy => [0xf0, 0xe4, 0x42],
-        Planner::BranchAndBound => [0x00, 0xb8, 0x86],
-        Planner::Pspiel => [0x8f, 0x7d, 0xff],
-        Planner::Search => [0x56, 0xc8, 0xff],
-    })
+    hex(inks().planners[planner as usize])
+}
+
+const fn hex(colour: u32) -> Color32 {
+    let [_, red, green, blue] = colour.to_be_bytes();
+    Color32::from_rgb(red, green, blue)
 }
 
 pub fn colour([red, green, blue]: Rgb) -> Color32 {
@@ -101,25 +164,25 @@ fn bold(size: f32) -> FontId {
 }
 
 pub fn panel() -> Frame {
-    Frame::new().fill(PANEL).inner_margin(1.5 * GAP)
+    Frame::new().fill(inks().panel).inner_margin(1.5 * GAP)
 }
 
 pub fn bar() -> Frame {
-    Frame::new().fill(PANEL).inner_margin(vec2(1.5 * GAP, 0.0))
+    Frame::new().fill(inks().panel).inner_margin(vec2(1.5 * GAP, 0.0))
 }
 
 pub fn card() -> Frame {
-    Frame::new().fill(CARD).corner_radius(RADIUS + 2).inner_margin(GAP)
+    Frame::new().fill(inks().card).corner_radius(RADIUS + 2).inner_margin(GAP)
 }
 
 pub fn dialog() -> Frame {
-    card().stroke(Stroke::new(1.0, HOVER)).inner_margin(2.0 * GAP)
+    card().stroke(Stroke::new(1.0, inks().hover)).inner_margin(2.0 * GAP)
 }
 
 pub fn install(context: &Context) {
     context.set_fonts(fonts());
-    context.set_theme(Theme::Dark);
-    context.style_mut_of(Theme::Dark, style);
+    context.style_mut_of(Theme::Dark, |own| style(own, &DARK));
+    context.style_mut_of(Theme::Light, |own| style(own, &LIGHT));
 }
 
 /// egui's own fonts come last, for scripts in users' names that Inter lacks.
@@ -145,7 +208,7 @@ fn fonts() -> FontDefinitions {
     fonts
 }
 
-fn style(style: &mut Style) {
+fn style(style: &mut Style, inks: &Inks) {
     style.text_styles.extend([
         (TextStyle::Small, small()),
         (TextStyle::Body, body()),
@@ -163,33 +226,33 @@ fn style(style: &mut Style) {
     spacing.slider_rail_height = GAP / 2.0;
     spacing.tooltip_width = INSPECTOR_WIDTH;
     spacing.combo_height = 16.0 * ROW_HEIGHT;
-    visuals(&mut style.visuals);
+    visuals(&mut style.visuals, inks);
 }
 
-fn visuals(visuals: &mut Visuals) {
-    visuals.panel_fill = PANEL;
-    visuals.window_fill = CARD;
-    visuals.window_stroke = Stroke::new(1.0, HOVER);
+fn visuals(visuals: &mut Visuals, inks: &Inks) {
+    visuals.panel_fill = inks.panel;
+    visuals.window_fill = inks.card;
+    visuals.window_stroke = Stroke::new(1.0, inks.hover);
     visuals.popup_shadow = Shadow { offset: [0, 4], blur: 16, spread: 0, color: SHADE };
-    visuals.faint_bg_color = CARD;
-    visuals.extreme_bg_color = BACKDROP;
-    visuals.weak_text_color = Some(WEAK);
-    visuals.hyperlink_color = ACCENT;
-    visuals.warn_fg_color = WARNING;
-    visuals.error_fg_color = ERROR;
-    visuals.selection.bg_fill = ACCENT_FILL;
-    visuals.selection.stroke = Stroke::new(1.0, STRONG);
+    visuals.faint_bg_color = inks.card;
+    visuals.extreme_bg_color = inks.backdrop;
+    visuals.weak_text_color = Some(inks.weak);
+    visuals.hyperlink_color = inks.accent;
+    visuals.warn_fg_color = inks.warning;
+    visuals.error_fg_color = inks.error;
+    visuals.selection.bg_fill = inks.selection;
+    visuals.selection.stroke = Stroke::new(1.0, inks.strong);
     visuals.slider_trailing_fill = true;
     // A blinking cursor would keep an idle window repainting.
     visuals.text_cursor.blink = false;
 
     let widgets = &mut visuals.widgets;
     for (widget, fill, text) in [
-        (&mut widgets.noninteractive, PANEL, TEXT),
-        (&mut widgets.inactive, CONTROL, TEXT),
-        (&mut widgets.hovered, HOVER, STRONG),
-        (&mut widgets.active, HOVER, STRONG),
-        (&mut widgets.open, HOVER, STRONG),
+        (&mut widgets.noninteractive, inks.panel, inks.text),
+        (&mut widgets.inactive, inks.control, inks.text),
+        (&mut widgets.hovered, inks.hover, inks.strong),
+        (&mut widgets.active, inks.hover, inks.strong),
+        (&mut widgets.open, inks.hover, inks.strong),
     ] {
         (widget.bg_fill, widget.weak_bg_fill) = (fill, fill);
         widget.fg_stroke = Stroke::new(1.25, text);
@@ -197,5 +260,5 @@ fn visuals(visuals: &mut Visuals) {
         widget.corner_radius = CornerRadius::same(RADIUS);
         widget.expansion = 0.0;
     }
-    widgets.noninteractive.bg_stroke = Stroke::new(1.0, LINE);
+    widgets.noninteractive.bg_stroke = Stroke::new(1.0, inks.line);
 }

@@ -1,25 +1,82 @@
-//! Files that go into a mission, and tables and regions that come out of it.
+//! Files that go into a mission, and tables, regions and layers that come out of it.
 
-use super::command::import_name;
+use std::path::PathBuf;
+
+use super::command::{Command, import_name};
 use super::desk::Desk;
-use crate::analysis::{TableKind, read_measurements};
+use super::document::Workspace;
+use crate::analysis::{Downlink, TableKind};
 use crate::disk::write_atomically;
-use crate::mission::{Edit, Import};
+use crate::mission::{Edit, Import, Mission};
 use crate::scene::vectors;
 use crate::workbench::Workbench;
+use crate::{Error, Result};
+
+/// A layer of the map that can be written as a raster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Raster {
+    Beliefs,
+    Minerals,
+    Novelty,
+}
+
+impl Raster {
+    pub const ALL: [Self; 3] = [Self::Beliefs, Self::Minerals, Self::Novelty];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Beliefs => "Posterior and entropy",
+            Self::Minerals => "Classified minerals",
+            Self::Novelty => "Novelty",
+        }
+    }
+}
 
 pub fn import(desk: &mut Desk, kind: Import) {
-    desk.open_file(&format!("Import a {}", import_name(kind).to_lowercase()), move |desk, path| {
+    desk.open_file(&format!("Import: {}", import_name(kind).to_lowercase()), move |desk, path| {
         desk.edit_later("Importing", move |mission, progress| kind.read(&path, mission, progress));
     });
 }
 
 pub fn import_measurements(desk: &mut Desk) {
     desk.when(Workbench::instrument, |desk, (model, reader)| {
-        desk.open_file("Import the rover's measurements", |desk, path| {
-            desk.edit_later("Importing", move |mission, _| {
-                read_measurements(&path, mission, &model, &reader).map(Edit::Observe)
+        desk.open_file("Import the rover's measurements", |desk, path: PathBuf| {
+            take_downlink(desk, move |mission, _| {
+                let downlink = Downlink::read(&path, &mission.grid, &model, &reader)?;
+                let nothing_new =
+                    || Error::file(&path, "the mission has all of its measurements already");
+                downlink.is_news(mission).then_some(downlink).ok_or_else(nothing_new)
             });
+        });
+    });
+}
+
+/// Takes the rover to have driven today's plan without measuring.
+pub fn end_day(desk: &mut Desk) {
+    take_downlink(desk, |_, evening| Ok(Downlink { rover: evening, ..Downlink::default() }));
+}
+
+/// `read` is told where today's drive was to end.
+fn take_downlink(
+    desk: &mut Desk,
+    read: impl FnOnce(&Mission, Option<crate::geo::Pixel>) -> Result<Downlink> + Send + 'static,
+) {
+    let ask = |bench: &Workbench| Ok((bench.lattice()?, bench.driven_plan()?));
+    desk.when(ask, |desk, (lattice, plan)| {
+        desk.edit_later("Importing", move |mission, _| -> Result<Edit> {
+            let evening = plan.as_ref().and_then(|plan| Some(plan.first_day().last()?.pixel));
+            Ok(read(mission, evening)?.edit(mission, &lattice, plan.as_ref()))
+        });
+        desk.has_downlink = true;
+        desk.layers.show_beliefs();
+        desk.commands.push(Command::Workspace(Workspace::Uplink));
+    });
+}
+
+pub fn locate_files(desk: &mut Desk, name: &str) {
+    desk.open_file(&format!("Where is {name}?"), |desk, path| {
+        desk.edit_later("Looking for the files", move |mission, _| {
+            mission.find_moved(&path).map(Edit::from)
         });
     });
 }
@@ -41,4 +98,24 @@ pub fn save_regions(desk: &mut Desk) {
         "-regions.gpkg",
         move |path, _| vectors::write(path, &mission.grid, &mission.outlines()),
     );
+}
+
+pub fn save_raster(desk: &mut Desk, raster: Raster) {
+    const TITLE: &str = "Save as GeoTIFF (.tif) or ENVI (.img)";
+    match raster {
+        Raster::Beliefs => desk.when(Workbench::beliefs, |desk, beliefs| {
+            let mission = desk.mission();
+            desk.save_file(TITLE, "-beliefs.tif", move |path, _| {
+                beliefs.write_layers(path, &mission)
+            });
+        }),
+        Raster::Minerals => desk.when(Workbench::classified, |desk, map| {
+            let grid = desk.mission().grid;
+            desk.save_file(TITLE, "-minerals.tif", move |path, _| map.write(path, &grid));
+        }),
+        Raster::Novelty => desk.when(Workbench::explorer, |desk, explorer| {
+            let grid = desk.mission().grid;
+            desk.save_file(TITLE, "-novelty.tif", move |path, _| explorer.write_layer(path, &grid));
+        }),
+    }
 }

@@ -1,9 +1,8 @@
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::{
-    Confusion, ExplorationEdit, HypothesisEdit, Measurement, Mission, RecognitionEdit, RegionEdit,
-    RouteEdit, SavedPlan, Teacher,
+    Confusion, Dictionary, Epoch, ExplorationEdit, HypothesisEdit, JournalEdit, Mission,
+    RecognitionEdit, RegionEdit, Route, RouteEdit, SavedPlan, SourceEdit, Teacher,
 };
 use crate::geo::{Pixel, PixelRect};
 use crate::scene::Class;
@@ -34,10 +33,14 @@ pub enum Edit {
     Library(PathBuf),
     /// Sets or removes the terrain model.
     Elevation(Option<PathBuf>),
-    /// Adds real measurements. A pixel counts once: its first reading stands.
-    Observe(Vec<Measurement>),
-    /// Takes back the measurements at these pixels.
-    Forget(HashSet<Pixel>),
+    /// Changes how the files are taken.
+    Source(SourceEdit),
+    /// Changes the record of what the rover has done.
+    Journal(JournalEdit),
+    /// Numbers the days, and ties them to the calendar.
+    Epoch(Epoch),
+    /// Sets how the rover's commands are spelled.
+    Dictionary(Dictionary),
     /// Sets the seed.
     Seed(u64),
     /// Sets or removes the traverse that is exported.
@@ -47,6 +50,12 @@ pub enum Edit {
 }
 
 impl Edit {
+    /// Drops the pinned and skipped stops and the drawn route.
+    pub fn unedited_route() -> Self {
+        let edits = [RouteEdit::Stops, RouteEdit::Skipped, RouteEdit::Drawn];
+        Self::All(edits.map(|edit| edit(Vec::new()).into()).into())
+    }
+
     /// Completes "Undo …".
     pub fn name(&self) -> &'static str {
         match self {
@@ -60,7 +69,10 @@ impl Edit {
             Self::PixelSize(_) => "pixel size",
             Self::UnitMap(..) | Self::MineralMap(..) => "reference map",
             Self::Elevation(_) => "terrain model",
-            Self::Observe(_) | Self::Forget(_) => "measurements",
+            Self::Source(edit) => edit.name(),
+            Self::Journal(_) => "measurements",
+            Self::Epoch(_) => "start time",
+            Self::Dictionary(_) => "command dictionary",
             Self::Seed(_) => "seed",
             Self::Plan(_) => "plan",
             Self::All(edits) => edits.first().map_or("nothing", Self::name),
@@ -73,6 +85,9 @@ impl Mission {
     pub fn apply(&mut self, edit: impl Into<Edit>) -> Result<()> {
         let mut edited = self.clone();
         edited.change(edit.into())?;
+        if edited.sources != self.sources {
+            edited.sources.drop_unused_ties();
+        }
         *self = edited;
         Ok(())
     }
@@ -130,8 +145,10 @@ impl Mission {
                 self.change(RecognitionEdit::Teacher(Teacher::ReferenceMap).into())?;
             }
             Edit::Elevation(path) => self.sources.elevation = path,
-            Edit::Observe(measurements) => self.observe(measurements)?,
-            Edit::Forget(pixels) => self.measurements.retain(|made| !pixels.contains(&made.pixel)),
+            Edit::Source(edit) => self.change_sources(edit)?,
+            Edit::Journal(edit) => self.change_journal(edit)?,
+            Edit::Epoch(epoch) => self.epoch = epoch,
+            Edit::Dictionary(dictionary) => self.dictionary = dictionary.into(),
             Edit::Seed(seed) => self.seed = seed,
             Edit::Plan(plan) => self.plan = plan.map(Into::into),
             Edit::All(edits) => edits.into_iter().try_for_each(|edit| self.change(edit))?,
@@ -159,19 +176,12 @@ impl Mission {
         Ok(())
     }
 
-    fn observe(&mut self, measurements: Vec<Measurement>) -> Result<()> {
-        let mut measured: HashSet<Pixel> = self.measurements.iter().map(|old| old.pixel).collect();
-        for new in measurements {
-            self.check_pixel(new.pixel)?;
-            if measured.insert(new.pixel) {
-                self.measurements.push(new);
-            }
-        }
-        Ok(())
-    }
-
     pub(super) fn check_route(&self) -> Result<()> {
-        self.route.pixels().try_for_each(|pixel| self.check_pixel(pixel))?;
+        let Route { skipped, drawn, .. } = &self.route;
+        self.route
+            .pixels()
+            .chain(skipped.iter().chain(drawn).copied())
+            .try_for_each(|pixel| self.check_pixel(pixel))?;
         self.route.check()
     }
 
@@ -213,26 +223,22 @@ pub(super) fn distribution(what: &str, shares: Vec<f64>, count: usize) -> Result
     }
 }
 
-impl From<RegionEdit> for Edit {
-    fn from(edit: RegionEdit) -> Self {
-        Self::Region(edit)
-    }
+macro_rules! edits_from {
+    ($($variant:ident($part:ty)),*) => {$(
+        impl From<$part> for Edit {
+            fn from(edit: $part) -> Self {
+                Self::$variant(edit)
+            }
+        }
+    )*};
 }
 
-impl From<HypothesisEdit> for Edit {
-    fn from(edit: HypothesisEdit) -> Self {
-        Self::Hypothesis(edit)
-    }
-}
-
-impl From<RouteEdit> for Edit {
-    fn from(edit: RouteEdit) -> Self {
-        Self::Route(edit)
-    }
-}
-
-impl From<RecognitionEdit> for Edit {
-    fn from(edit: RecognitionEdit) -> Self {
-        Self::Recognition(edit)
-    }
-}
+edits_from!(
+    Region(RegionEdit),
+    Hypothesis(HypothesisEdit),
+    Recognition(RecognitionEdit),
+    Route(RouteEdit),
+    Exploration(ExplorationEdit),
+    Source(SourceEdit),
+    Journal(JournalEdit)
+);

@@ -1,7 +1,6 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::Edit;
 use super::edit::{not_negative, positive};
 use crate::Result;
 use crate::geo::Pixel;
@@ -90,11 +89,5 @@ impl Default for Exploration {
             seen: Vec::new(),
             weight: 0.0,
         }
-    }
-}
-
-impl From<ExplorationEdit> for Edit {
-    fn from(edit: ExplorationEdit) -> Self {
-        Self::Exploration(edit)
     }
 }

@@ -1,9 +1,10 @@
 use std::path::Path;
 
-use super::{Confusion, Edit, HypothesisEdit, Mission, RegionEdit};
+use super::{Confusion, Edit, HypothesisEdit, Mission, RegionEdit, SourceEdit, Sources};
 use crate::disk::resolved;
+use crate::geo::Alignment;
 use crate::raster::Label;
-use crate::scene::{ClassMap, Image, Terrain, vectors};
+use crate::scene::{ClassMap, Corrections, Image, Overlay, Terrain, vectors};
 use crate::spectra::library::Library;
 use crate::table::{Table, position};
 use crate::work::Progress;
@@ -22,6 +23,10 @@ pub enum Import {
     Library,
     /// A terrain model.
     Elevation,
+    /// A further image, on any grid.
+    Image,
+    /// A wavelength for each of the scene's bands.
+    Wavelengths,
     /// A table with a row for each unit and a column for each mineral.
     UnitMinerals,
     /// A table with a row for each true mineral and a column for each reading.
@@ -32,12 +37,14 @@ pub enum Import {
 
 impl Import {
     /// Maps before tables, since tables are matched to what the maps name.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Regions,
         Self::Units,
         Self::Minerals,
         Self::Library,
         Self::Elevation,
+        Self::Image,
+        Self::Wavelengths,
         Self::UnitMinerals,
         Self::Confusion,
         Self::Priors,
@@ -70,6 +77,24 @@ impl Import {
                 Terrain::open(path, &mission.grid)?;
                 Edit::Elevation(Some(resolved(path)))
             }
+            Self::Image => {
+                Overlay::open(path, &mission.grid, Alignment::default())?;
+                SourceEdit::AddImage(resolved(path)).into()
+            }
+            Self::Wavelengths => {
+                let scene = mission
+                    .sources
+                    .scene
+                    .as_ref()
+                    .ok_or_else(|| in_file(Error::invalid("the mission has no scene")))?;
+                let wavelengths_nm =
+                    Some(Corrections::read_wavelengths(path, Image::open(scene)?.bands().len())?);
+                SourceEdit::Corrections(Corrections {
+                    wavelengths_nm,
+                    ..mission.sources.corrections.clone()
+                })
+                .into()
+            }
             Self::UnitMinerals => HypothesisEdit::UnitMinerals(table()?).into(),
             Self::Confusion => HypothesisEdit::Confusion(Confusion::Given(table()?)).into(),
             Self::Priors => RegionEdit::Priors(table()?).into(),
@@ -84,6 +109,7 @@ impl Mission {
     pub fn of_scene(path: &Path) -> Result<Self> {
         let mut mission = Self::new(Image::open(path)?.grid().clone());
         mission.sources.scene = Some(resolved(path));
+        mission.sources.scene_digest = Some(Sources::digest_of(path));
         Ok(mission)
     }
 

@@ -3,12 +3,16 @@
 //! A [`Mission`] changes only by an [`Edit`], and is cheap to clone, so undo steps and workers
 //! simply hold snapshots.
 
+mod clock;
+mod dictionary;
 mod edit;
 mod exploration;
 mod file;
 mod history;
 mod hypotheses;
 mod import;
+mod journal;
+mod onboard;
 mod outlines;
 mod overrides;
 mod presets;
@@ -17,20 +21,25 @@ mod regions;
 mod route;
 mod sources;
 
+pub use clock::{Clock, Epoch};
+pub use dictionary::{Argument, Dictionary, Template};
 pub use edit::Edit;
 pub use exploration::{Exploration, ExplorationEdit};
+pub use file::Fingerprint;
 pub use history::History;
 pub use hypotheses::{Confusion, Dependence, Hypotheses, HypothesisEdit, Mineral, Unit};
 pub use import::Import;
+pub use journal::{Day, JournalEdit, Measurement};
+pub use onboard::{Learned, Onboard};
 pub use overrides::Overrides;
 pub use presets::Preset;
 pub use recognition::{Recognition, RecognitionEdit, Teacher};
 pub use regions::{Region, RegionEdit, Regions};
 pub use route::{Goal, Route, RouteEdit, SavedPlan};
-pub use sources::Sources;
+pub use sources::{SourceEdit, Sources};
 
 use crate::Shared;
-use crate::geo::{Grid, Pixel, PixelRect};
+use crate::geo::{Grid, PixelRect};
 
 /// The inputs of one mission.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +58,14 @@ pub struct Mission {
     pub recognition: Shared<Recognition>,
     /// Real measurements, one to a pixel, in the order in which they came.
     pub measurements: Shared<Vec<Measurement>>,
+    /// The days that they came from, oldest first.
+    pub days: Shared<Vec<Day>>,
+    /// The number and the time of the first day.
+    pub epoch: Epoch,
+    /// How the rover's commands are spelled.
+    pub dictionary: Shared<Dictionary>,
+    /// In a hypothesis map, what takes the place of the sources.
+    pub onboard: Option<Shared<Onboard>>,
     /// What is asked of the traverse.
     pub route: Route,
     /// What the search for novel ground starts from.
@@ -57,15 +74,6 @@ pub struct Mission {
     pub plan: Option<Shared<SavedPlan>>,
     /// Seeds the split, the gain curves and the planners.
     pub seed: u64,
-}
-
-/// A reading that the real rover made.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Measurement {
-    /// Where.
-    pub pixel: Pixel,
-    /// The reading's name.
-    pub reading: String,
 }
 
 impl Mission {
@@ -78,6 +86,10 @@ impl Mission {
             hypotheses: Shared::default(),
             recognition: Recognition::new(&grid).into(),
             measurements: Shared::default(),
+            days: Shared::default(),
+            epoch: Epoch::default(),
+            dictionary: Shared::default(),
+            onboard: None,
             route: Route::new(&grid),
             exploration: Shared::default(),
             plan: None,

@@ -1,8 +1,9 @@
+use super::Fingerprint;
 use super::edit::{not_negative, positive};
-use crate::Result;
 use crate::geo::{Grid, Pixel};
 use crate::raster::{Label, Labels, Shape};
-use crate::traverse::{Planner, Resource, Rover, Waypoint};
+use crate::traverse::{Calendar, Lattice, Planner, Request, Resource, Rover, Waypoint};
+use crate::{Error, Result};
 
 /// What is asked of the traverse. Its pixels snap to the nearest site when it is planned.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,10 +14,18 @@ pub struct Route {
     pub spacing_m: Option<f64>,
     /// Where the rover is.
     pub start: Option<Pixel>,
+    /// Whether a downlink put it there, so that it has yet to drive to the nearest site.
+    pub is_start_exact: bool,
     /// Where it must end.
     pub goal: Goal,
     /// Where it must measure on the way, in any order.
     pub stops: Vec<Pixel>,
+    /// Where it is not to measure.
+    pub skipped: Vec<Pixel>,
+    /// The sites of a route that was drawn by hand, in order. While there are any, no planner runs.
+    pub drawn: Vec<Pixel>,
+    /// The days that share the budget.
+    pub calendar: Calendar,
     /// What the budget limits.
     pub resource: Resource,
     /// In the resource's unit, or none for 1.5 times the cheapest route.
@@ -49,6 +58,14 @@ pub struct SavedPlan {
     pub planner: Planner,
     /// Every site passed, in order.
     pub waypoints: Vec<Waypoint>,
+    /// The waypoints at which the rover stays overnight.
+    pub nights: Vec<usize>,
+    /// The budget that it had, given or by default.
+    pub budget: Option<f64>,
+    /// What it was made for. Missions of format 1 do not say.
+    pub inputs: Option<Fingerprint>,
+    /// Whether the window has exported it. Saving then keeps it, as the rover may be driving it.
+    pub is_sent: bool,
 }
 
 /// A change to what is asked of the traverse.
@@ -60,6 +77,12 @@ pub enum RouteEdit {
     Goal(Goal),
     /// Replaces the required stops.
     Stops(Vec<Pixel>),
+    /// Replaces the sites that are not to be measured.
+    Skipped(Vec<Pixel>),
+    /// Replaces the drawn route.
+    Drawn(Vec<Pixel>),
+    /// Sets the days. The budget stays that of the whole traverse.
+    Calendar(Calendar),
     /// Sets the metres between sites.
     Spacing(Option<f64>),
     /// Changes what the budget limits. A budget in another unit means nothing, so it is dropped.
@@ -68,10 +91,20 @@ pub enum RouteEdit {
     Budget(Option<f64>),
     /// Sets the rover model.
     Rover(Rover),
-    /// Chooses the planner.
+    /// Chooses the planner, which then takes the place of a drawn route.
     Planner(Planner),
     /// Forbids the covered ground, or allows it again.
     KeepOut(Shape, bool),
+}
+
+impl SavedPlan {
+    /// The waypoints up to the first night.
+    pub fn first_day(&self) -> &[Waypoint] {
+        self.nights
+            .first()
+            .and_then(|&night| self.waypoints.get(..=night))
+            .unwrap_or(&self.waypoints)
+    }
 }
 
 impl RouteEdit {
@@ -79,7 +112,9 @@ impl RouteEdit {
         match self {
             Self::Start(_) => "start",
             Self::Goal(_) => "goal",
-            Self::Stops(_) => "required stops",
+            Self::Stops(_) | Self::Skipped(_) => "stops",
+            Self::Drawn(_) => "drawn route",
+            Self::Calendar(_) => "days",
             Self::Spacing(_) => "site spacing",
             Self::Resource(_) | Self::Budget(_) => "budget",
             Self::Rover(_) => "rover model",
@@ -96,7 +131,11 @@ impl Route {
             spacing_m: None,
             start: None,
             goal: Goal::Unset,
+            is_start_exact: false,
             stops: Vec::new(),
+            skipped: Vec::new(),
+            drawn: Vec::new(),
+            calendar: Calendar::default(),
             resource: Resource::Distance,
             budget: None,
             rover: Rover::default(),
@@ -111,12 +150,29 @@ impl Route {
         self.start.into_iter().chain(goal).chain(self.stops.iter().copied())
     }
 
+    /// Whether a scientist has changed what the planner would do by itself.
+    pub fn is_edited(&self) -> bool {
+        !(self.stops.is_empty() && self.skipped.is_empty() && self.drawn.is_empty())
+    }
+
+    pub(super) fn arrive(&mut self, pixel: Pixel) {
+        // A loop still ends where it began, not where a day of it does.
+        if let (Goal::Start, Some(start), 2..) = (self.goal, self.start, self.calendar.days) {
+            self.goal = Goal::At(start);
+        }
+        self.apply(RouteEdit::Start(pixel));
+        self.is_start_exact = true;
+    }
+
     pub(super) fn apply(&mut self, edit: RouteEdit) {
         match edit {
             RouteEdit::Start(pixel) => {
                 self.anchor.get_or_insert(pixel);
-                self.start = Some(pixel);
+                (self.start, self.is_start_exact) = (Some(pixel), false);
             }
+            RouteEdit::Skipped(sites) => self.skipped = sites,
+            RouteEdit::Drawn(sites) => self.drawn = sites,
+            RouteEdit::Calendar(calendar) => self.calendar = calendar,
             RouteEdit::Goal(goal) => self.goal = goal,
             RouteEdit::Stops(stops) => self.stops = stops,
             RouteEdit::Spacing(metres) => self.spacing_m = metres,
@@ -126,7 +182,7 @@ impl Route {
             }
             RouteEdit::Budget(budget) => self.budget = budget,
             RouteEdit::Rover(rover) => self.rover = rover,
-            RouteEdit::Planner(planner) => self.planner = planner,
+            RouteEdit::Planner(planner) => (self.planner, self.drawn) = (planner, Vec::new()),
             RouteEdit::KeepOut(shape, forbid) => {
                 self.keep_out.cover(&shape, |_| Label::from(forbid))
             }
@@ -137,6 +193,15 @@ impl Route {
     pub(super) fn check(&self) -> Result<()> {
         self.spacing_m.map(|metres| positive("the spacing", metres)).transpose()?;
         self.budget.map(|budget| not_negative("the budget", budget)).transpose()?;
+        if self.stops.len() > Request::MAX_STOPS
+            || self.skipped.len().max(self.drawn.len()) > Lattice::MAX_SITES
+        {
+            let (stops, sites) = (Request::MAX_STOPS, Lattice::MAX_SITES);
+            return Err(Error::invalid(format!(
+                "a traverse has at most {stops} required stops and {sites} drawn or skipped sites"
+            )));
+        }
+        self.calendar.check()?;
         self.rover.check()
     }
 }

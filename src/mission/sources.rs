@@ -1,15 +1,25 @@
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::Mission;
-use crate::disk::followed;
-use crate::scene::Image;
+use crate::disk::{digest, file_name, folder_of, followed, resolved};
+use crate::geo::{Alignment, Tie};
+use crate::scene::{Corrections, Image};
 use crate::{Error, Result};
 
 /// The files that a mission refers to and does not hold. Paths are absolute.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sources {
     /// The image that gives the spectra.
     pub scene: Option<PathBuf>,
+    /// What the scene's files held when it was taken in.
+    pub scene_digest: Option<String>,
+    /// What its file leaves out, or has wrong.
+    pub corrections: Corrections,
+    /// Further images to look at and paint on, from the bottom up.
+    pub images: Vec<PathBuf>,
     /// A reference map of units.
     pub units: Option<PathBuf>,
     /// A reference map of minerals.
@@ -18,49 +28,175 @@ pub struct Sources {
     pub library: Option<PathBuf>,
     /// A terrain model.
     pub elevation: Option<PathBuf>,
+    /// The control points of the rasters that have any.
+    pub ties: BTreeMap<PathBuf, Vec<Tie>>,
+}
+
+/// A change to how a mission's files are taken.
+#[derive(Clone, Debug)]
+pub enum SourceEdit {
+    /// Replaces what is said about the scene.
+    Corrections(Corrections),
+    /// Takes the scene as it is now.
+    SceneDigest(String),
+    /// Adds a further image on top.
+    AddImage(PathBuf),
+    /// Removes a further image.
+    RemoveImage(PathBuf),
+    /// Replaces the control points of a raster.
+    Ties(PathBuf, Vec<Tie>),
+    /// Gives the new path of each file that has moved.
+    Relink(BTreeMap<PathBuf, PathBuf>),
+}
+
+impl SourceEdit {
+    pub(super) fn name(&self) -> &'static str {
+        match self {
+            Self::Corrections(_) | Self::SceneDigest(_) => "scene settings",
+            Self::AddImage(_) | Self::RemoveImage(_) => "image",
+            Self::Ties(..) => "alignment",
+            Self::Relink(_) => "location of files",
+        }
+    }
 }
 
 impl Sources {
+    /// The most further images that a mission may have.
+    pub const MAX_IMAGES: usize = 16;
+
     /// The files that are set.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.analysed().chain(&self.images)
+    }
+
+    /// The files that beliefs and plans can depend on.
+    pub fn analysed(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.scene, &self.units, &self.minerals, &self.library, &self.elevation]
             .into_iter()
             .flatten()
     }
+
+    /// How the raster at `path` is moved to fit the scene.
+    pub fn alignment(&self, path: &Path) -> Alignment {
+        self.ties.get(path).and_then(|ties| Alignment::new(ties).ok()).unwrap_or_default()
+    }
+
+    /// Tells one state of a source's files from another, wherever they lie.
+    pub fn digest_of(path: &Path) -> String {
+        // Other programs leave statistics and overviews beside a file that they only look at.
+        let is_own = |part: &PathBuf| {
+            ![".aux.xml", ".ovr"].iter().any(|ending| part.to_string_lossy().ends_with(ending))
+        };
+        digest(parts(path).into_iter().filter(is_own))
+    }
+
+    /// What must hold after every edit, and of every file that is opened.
+    pub(super) fn check(&self) -> Result<()> {
+        if self.images.len() > Self::MAX_IMAGES {
+            return Err(Error::invalid(format!(
+                "a mission has at most {} further images",
+                Self::MAX_IMAGES
+            )));
+        }
+        self.ties.values().try_for_each(|ties| Alignment::new(ties).map(drop))?;
+        self.corrections.check()
+    }
+
+    /// Control points go with the raster that they were placed on.
+    pub(super) fn drop_unused_ties(&mut self) {
+        let paths = self.paths().cloned().collect_vec();
+        self.ties.retain(|path, ties| paths.contains(path) && !ties.is_empty());
+    }
 }
 
 impl Mission {
+    pub(super) fn change_sources(&mut self, edit: SourceEdit) -> Result<()> {
+        let sources = &mut *self.sources;
+        match edit {
+            SourceEdit::Corrections(corrections) => sources.corrections = corrections,
+            SourceEdit::SceneDigest(digest) => sources.scene_digest = Some(digest),
+            SourceEdit::AddImage(path) if sources.images.contains(&path) => {}
+            SourceEdit::AddImage(path) => sources.images.push(path),
+            SourceEdit::RemoveImage(path) => sources.images.retain(|image| *image != path),
+            SourceEdit::Ties(path, ties) => drop(sources.ties.insert(path, ties)),
+            SourceEdit::Relink(moves) => {
+                let moved = |path: &PathBuf| moves.get(path).unwrap_or(path).clone();
+                let Sources { scene, units, minerals, library, elevation, images, ties, .. } =
+                    sources;
+                let single = [scene, units, minerals, library, elevation].into_iter().flatten();
+                for path in single.chain(images).chain(self.exploration.models.values_mut()) {
+                    *path = moved(path);
+                }
+                *ties = ties.iter().map(|(path, ties)| (moved(path), ties.clone())).collect();
+            }
+        }
+        sources.check()
+    }
+
+    /// Every file that it names, models included.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.sources.paths().chain(self.exploration.models.values()).unique()
+    }
+
+    /// Looks for the files that are missing, given a folder to look in or the new path of the first.
+    /// Files that lay in folders beside the first are looked for in such folders too.
+    pub fn find_moved(&self, place: &Path) -> Result<SourceEdit> {
+        let missing = self.files().filter(|path| !path.exists()).collect_vec();
+        let first =
+            *missing.first().ok_or_else(|| Error::invalid("no file of the mission is missing"))?;
+        let (old_folder, place) = (folder_of(first), resolved(place));
+        let folder = if place.is_dir() { &place } else { folder_of(&place) };
+        let find = |old: &PathBuf| {
+            let given = Some(place.clone()).filter(|place| old == first && !place.is_dir());
+            let relative =
+                [pathdiff::diff_paths(old, old_folder), old.file_name().map(PathBuf::from)];
+            let mut guesses = given
+                .into_iter()
+                .chain(relative.into_iter().flatten().map(|path| folder.join(path)));
+            guesses.find(|guess| guess.exists()).map(|new| (old.clone(), resolved(&new)))
+        };
+        let moves: BTreeMap<_, _> = missing.iter().copied().filter_map(find).collect();
+        if let Some(scene) = self.sources.scene.as_ref().and_then(|old| moves.get(old)) {
+            Image::open(scene)?.require_size(self.grid.bounds())?;
+        }
+        let none = || Error::file(&place, format!("{} is not there", file_name(first)));
+        (!moves.is_empty()).then_some(SourceEdit::Relink(moves)).ok_or_else(none)
+    }
+
     /// Fails if writing to `output` would replace a file that the mission refers to, a header or
     /// label that belongs to one, or its `own` file. Only a model may replace a model.
     pub fn check_output(&self, output: &Path, own: Option<&Path>) -> Result<()> {
-        let sources = &self.sources;
         let is_model = output.extension() == Some("safetensors".as_ref());
-        let models = self.exploration.models.values().filter(|_| !is_model);
-        let parts = sources
+        // An ENVI raster is written as two files, whichever is named.
+        let is_envi =
+            ["img", "dat", "hdr"].iter().any(|ending| output.extension() == Some(ending.as_ref()));
+        let pair = ["hdr", "img"]
+            .map(|ending| output.with_extension(ending))
+            .into_iter()
+            .filter(|_| is_envi);
+        let targets = pair.chain([output.to_owned()]).map(|path| followed(&path)).collect_vec();
+
+        let models = self.exploration.models.values().filter(|_| !is_model).cloned();
+        // Only a file that is there can be part of a raster, which spares opening them for a new one.
+        let may_be_part = targets.iter().any(|target| target.exists());
+        let sources = self
+            .sources
             .paths()
-            .filter_map(|path| Image::open(path).ok())
-            .flat_map(|image| image.files());
-        let mut inputs = sources
-            .paths()
-            .chain(models)
-            .cloned()
-            .chain(own.map(Path::to_owned))
-            .chain(parts)
-            .chain(
-                sources
-                    .library
-                    .iter()
-                    .flat_map(|path| ["hdr", "sli"].map(|ending| path.with_extension(ending))),
-            );
-        let target = followed(output);
-        // An ENVI raster is written with a header beside it.
-        let header = (output.extension() == Some("img".as_ref()))
-            .then(|| followed(&output.with_extension("hdr")));
-        match inputs.find(|input| followed(input) == target || Some(followed(input)) == header) {
-            Some(_) => {
-                Err(Error::file(output, "the mission needs this file, so choose another name"))
-            }
-            None => Ok(()),
+            .flat_map(|path| if may_be_part { parts(path) } else { vec![path.clone()] });
+        let mut inputs = sources.chain(models).chain(own.map(Path::to_owned));
+        if inputs.any(|input| targets.contains(&followed(&input))) {
+            return Err(Error::file(output, "the mission needs this file, so choose another name"));
         }
+        Ok(())
     }
+}
+
+/// The files that a source consists of: a raster's, or a library's.
+fn parts(path: &Path) -> Vec<PathBuf> {
+    let of_library = |_| {
+        let inside = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        inside.chain(["hdr", "sli"].map(|ending| path.with_extension(ending))).collect()
+    };
+    let parts: Vec<_> = Image::open(path).map_or_else(of_library, |image| image.files());
+    parts.into_iter().chain([path.to_owned()]).map(|part| followed(&part)).unique().collect()
 }

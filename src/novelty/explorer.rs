@@ -1,11 +1,15 @@
+use std::path::Path;
 use std::str::FromStr;
 
 use itertools::{Itertools, izip};
+use ndarray::Array3;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::score::{Memory, stream};
 use super::{Likeness, Scorer, Tile, Tiling, Tree};
+use crate::geo::{Grid, Pixel};
+use crate::scene::write_layers;
 use crate::work::Progress;
 use crate::{Error, Result};
 
@@ -96,6 +100,25 @@ impl Explorer {
         let scores = self.memory.scores(&tiles, &self.path, self.seed);
         let scored = izip!(tiles, scores).map(|(tile, novelty)| Scored { tile, novelty });
         scored.sorted_by(|a, b| b.novelty.total_cmp(&a.novelty)).collect()
+    }
+
+    /// Writes each tile's novelty over its cell of `grid`: 0 where it is seen, and none where it
+    /// is not usable.
+    pub fn write_layer(&self, path: &Path, grid: &Grid) -> Result<()> {
+        let layout = self.tiling.layout();
+        let mut novelty = vec![f32::NAN; layout.count()];
+        self.path.iter().for_each(|&tile| novelty[tile] = 0.0);
+        self.ranking(Candidates::Anywhere)
+            .into_iter()
+            .for_each(|scored| novelty[scored.tile] = scored.novelty);
+        write_layers(path, grid, &["Novelty (latent distance)".to_owned()], |strip| {
+            let (rows, cols) = strip.shape_at(1);
+            Array3::from_shape_fn((rows, cols, 1), |(row, col, _)| {
+                layout
+                    .at(Pixel::new(strip.col + col as u32, strip.row + row as u32))
+                    .map_or(f32::NAN, |tile| novelty[tile])
+            })
+        })
     }
 
     /// The seen tile that a usable one is most like, when scoring by distance.

@@ -15,6 +15,11 @@ pub fn category_colour(index: usize) -> Rgb {
     })
 }
 
+/// Such as `#1d58b8`.
+pub fn hex([red, green, blue]: Rgb) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
+}
+
 /// A perceptually uniform scale from dark to bright.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColourMap {

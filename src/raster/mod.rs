@@ -9,7 +9,7 @@ mod shape;
 mod simd;
 mod tile;
 
-pub use colour::{ColourMap, Ratio, Rgb, Stretch, category_colour};
+pub use colour::{ColourMap, Ratio, Rgb, Stretch, category_colour, hex};
 pub use labels::{Label, Labels, Span};
 pub use pyramid::PyramidTile;
 pub use shape::Shape;

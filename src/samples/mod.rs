@@ -36,6 +36,8 @@ pub struct Sample {
     pub title: &'static str,
     /// One sentence on what it shows.
     pub summary: &'static str,
+    /// A small picture of it.
+    pub thumbnail_png: &'static [u8],
     preset: Option<&'static str>,
     recipe_json: &'static str,
 }
@@ -75,6 +77,7 @@ impl Sample {
                 summary: "A simulated desert basin like Cuprite, Nevada, with two altered hills, \
                       32 units, 20 minerals and 224 bands.",
                 preset: None,
+                thumbnail_png: include_bytes!("../../assets/samples/hydrothermal.png"),
                 recipe_json: include_str!("../../sample_missions/hydrothermal.json"),
             },
             Self {
@@ -83,6 +86,7 @@ impl Sample {
                 summary: "A simulated crater lake like Jezero, with an inlet, a delta and a spectral \
                       library, but no reference maps.",
                 preset: Some("mars-aqueous"),
+                thumbnail_png: include_bytes!("../../assets/samples/mars-delta.png"),
                 recipe_json: include_str!("../../sample_missions/mars-delta.json"),
             },
             Self {
@@ -91,6 +95,7 @@ impl Sample {
                 summary: "A simulated drone picture of dunes, gravel and washes, with four things \
                       that do not belong there.",
                 preset: None,
+                thumbnail_png: include_bytes!("../../assets/samples/desert-survey.png"),
                 recipe_json: include_str!("../../sample_missions/desert-survey.json"),
             },
         ]

@@ -23,7 +23,7 @@ impl Band {
 
 /// A stated wavelength in nanometres. Without a unit, small numbers are micrometres: no imager
 /// sees below 100 nm or above 100 µm.
-pub(super) fn wavelength_nm(value: f64, unit: Option<&str>) -> Option<f64> {
+pub fn wavelength_nm(value: f64, unit: Option<&str>) -> Option<f64> {
     let unit = unit.unwrap_or_default().trim().to_lowercase();
     let nm = match unit.as_str() {
         "" | "unknown" | "<unspecified>" if value < 100.0 => value * 1e3,

@@ -10,7 +10,7 @@ use super::format::{Fault, Raster, Source};
 use super::write::{Content, write_raster};
 use super::{Batch, Image, LANES, Lanes};
 use crate::Result;
-use crate::geo::{Grid, Pixel, PixelRect, Registration};
+use crate::geo::{Alignment, Grid, Pixel, PixelRect, Registration};
 use crate::raster::{Label, Labels, Rgb};
 use crate::work::Progress;
 
@@ -42,8 +42,18 @@ impl ClassMap {
 
     /// Reads a map onto `grid`, taking the nearest pixel if it has another. Fill becomes 0.
     pub fn read(path: impl AsRef<Path>, grid: &Grid, progress: &Progress) -> Result<Self> {
+        Self::read_aligned(path, grid, Alignment::default(), progress)
+    }
+
+    /// The same for a map that control points have moved.
+    pub fn read_aligned(
+        path: impl AsRef<Path>,
+        grid: &Grid,
+        alignment: Alignment,
+        progress: &Progress,
+    ) -> Result<Self> {
         let image = Image::open_even_if_blank(path.as_ref())?;
-        let registration = image.register_single_band("a map of classes", grid)?;
+        let registration = image.register_single_band("a map of classes", grid)?.aligned(alignment);
         let on_grid = if registration.is_identity() {
             image.clone()
         } else {

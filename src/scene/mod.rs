@@ -4,22 +4,26 @@ mod band;
 mod batches;
 mod blocks;
 mod class_map;
+mod corrections;
 mod fill;
 mod format;
 mod image;
 mod instrument;
+mod overlay;
 pub mod point_cloud;
 mod survey;
 mod terrain;
 pub mod vectors;
 mod write;
 
-pub use band::Band;
+pub use band::{Band, wavelength_nm};
 pub(crate) use batches::{Batch, Integers, LANES, Lanes, Pairs};
 pub use class_map::{Class, ClassMap};
+pub use corrections::Corrections;
 pub use format::EnviHeader;
 pub use image::Image;
 pub use instrument::Instrument;
+pub use overlay::Overlay;
 pub use terrain::Terrain;
 pub use write::{write_cube, write_layers};
 

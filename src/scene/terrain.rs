@@ -7,7 +7,7 @@ use ndarray::Array2;
 use super::Image;
 use super::blocks::Blocks;
 use crate::Result;
-use crate::geo::{Grid, Pixel, PixelRect, Registration};
+use crate::geo::{Alignment, Grid, Pixel, PixelRect, Registration};
 
 /// An elevation model at its own resolution and projection, asked in the scene's pixel positions.
 ///
@@ -25,8 +25,14 @@ struct Model {
 impl Terrain {
     /// Opens a single-band raster of heights that overlaps the scene's `grid`.
     pub fn open(path: impl AsRef<Path>, grid: &Grid) -> Result<Self> {
+        Self::open_aligned(path, grid, Alignment::default())
+    }
+
+    /// The same for a model that control points have moved.
+    pub fn open_aligned(path: impl AsRef<Path>, grid: &Grid, alignment: Alignment) -> Result<Self> {
         let image = Image::open(path)?;
-        let registration = image.register_single_band("an elevation model", grid)?;
+        let registration =
+            image.register_single_band("an elevation model", grid)?.aligned(alignment);
         let unit_m = match image.raster().unit.to_lowercase().trim_end_matches('s') {
             "km" | "kilometer" | "kilometre" => 1000.0,
             "cm" | "centimeter" | "centimetre" => 0.01,

@@ -10,6 +10,7 @@ use ndarray::Array3;
 
 use super::format::{CLASS_NAME_KEY, Fault, extension, transfer};
 use super::{Class, strips};
+use crate::disk::scratch_beside;
 use crate::geo::{Grid, PixelRect, prepare_gdal};
 use crate::raster::category_colour;
 use crate::{Error, Result};
@@ -71,9 +72,7 @@ pub(super) fn write_raster(
             "hdr" => (Format::Envi, path.with_extension("img")),
             _ => return Err("expected a name that ends in .tif (GeoTIFF) or .img (ENVI)".into()),
         };
-        // Resolving the folder also keeps GDAL from taking the path for one of its virtual ones.
-        let folder = fs::canonicalize(std::path::absolute(&data)?.with_file_name(""))?;
-        let scratch = tempfile::Builder::new().prefix(".outcrop").tempdir_in(folder)?;
+        let scratch = scratch_beside(&data)?;
         let draft = scratch.path().join("raster");
         fill(create(&draft, format, grid, content)?, grid, values)?;
 

@@ -15,10 +15,10 @@ use crate::work::Progress;
 /// Tells which mineral a spectrum most probably shows. [`Classifier::train`] makes one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Classifier {
-    pca: Arc<Pca>,
-    minerals: Vec<Label>,
+    pub(super) pca: Arc<Pca>,
+    pub(super) minerals: Vec<Label>,
     /// The minerals that had training pixels.
-    candidates: Vec<Candidate>,
+    pub(super) candidates: Vec<Candidate>,
 }
 
 impl Classifier {

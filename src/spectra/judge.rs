@@ -20,12 +20,12 @@ pub(super) struct Judge<'a> {
 /// A mineral's Gaussian.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Candidate {
-    mineral: usize,
+    pub mineral: usize,
     /// Takes component scores from the mineral's mean to axes in which its covariance is the
     /// identity. Each axis uses one more component than the one before.
-    whitening: Projection,
+    pub whitening: Projection,
     /// -2 log(prior × density) at the mean, less a constant.
-    least_loss: f32,
+    pub least_loss: f32,
 }
 
 impl<'a> Judge<'a> {

@@ -8,6 +8,7 @@ mod integer;
 mod judge;
 pub mod library;
 mod pca;
+mod portable;
 mod projection;
 pub mod segmentation;
 mod split;
@@ -16,6 +17,7 @@ mod training;
 
 pub use classifier::Classifier;
 pub use pca::Pca;
+pub use portable::Spectrometer;
 pub use split::Split;
 pub use tables::unit_minerals;
 pub use training::Trained;

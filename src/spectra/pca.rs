@@ -15,10 +15,10 @@ use crate::{Error, Result};
 /// The leading principal components of an image's spectra.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pca {
-    bands: Vec<usize>,
+    pub(super) bands: Vec<usize>,
     /// From the mean spectrum, along the components.
-    projection: Projection,
-    variances: Array1<f64>,
+    pub(super) projection: Projection,
+    pub(super) variances: Array1<f64>,
 }
 
 const SAMPLE_PIXELS: usize = 20_000;

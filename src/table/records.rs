@@ -32,14 +32,18 @@ pub struct Record {
 impl Records {
     /// Reads a file that has at least the `required_columns`, in any order and letter case.
     pub fn read(path: impl AsRef<Path>, required_columns: &[&str]) -> Result<Self> {
-        let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|cause| Error::file(path, cause))?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if malformed || text.contains('\0') {
-            return Err(Error::file(path, "is not Unicode text; save it as \"CSV UTF-8\""));
-        }
-        let (delimiter, mut rows) = split(&text).map_err(|cause| Error::file(path, cause))?;
-        let header = header_index(&rows, required_columns).map_err(|why| Error::file(path, why))?;
+        Self::read_any_of(path.as_ref(), &[required_columns])
+    }
+
+    /// Reads a file that has all the columns of one of the `choices`.
+    pub fn read_any_of(path: &Path, choices: &[&[&str]]) -> Result<Self> {
+        let (delimiter, mut rows) =
+            split(&read_text(path)?).map_err(|cause| Error::file(path, cause))?;
+        let headers = choices.iter().map(|required| header_index(&rows, required));
+        let header = headers
+            .find_or_first(Result::is_ok)
+            .expect("there is a choice")
+            .map_err(|why| Error::file(path, why))?;
         rows.drain(..header);
         let width = rows[0].cells.len();
         if let Some(Record { line, cells }) = rows.iter().find(|row| row.cells.len() > width) {
@@ -58,6 +62,33 @@ impl Records {
             cell.contains(',') && proves_it && parse_number(cell).is_some()
         });
         Ok(Self { columns, rows, path: path.to_owned(), decimal_comma })
+    }
+
+    /// Reads a bare list of numbers, or else the column whose lower-case name `is_wanted`.
+    pub fn read_numbers(path: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<f64>> {
+        let text = read_text(path)?;
+        let lines = text.lines().filter(|line| !line.trim().is_empty()).collect_vec();
+        let words = match lines[..] {
+            [line] => line.split([',', ';', '\t', ' ']).filter(|word| !word.is_empty()).collect(),
+            _ => lines.iter().map(|line| line.trim_end_matches([',', ';', ' '])).collect_vec(),
+        };
+        if let Some(numbers) = words.into_iter().map(parse_number).collect() {
+            return Ok(numbers);
+        }
+        let records = Self::read(path, &[])?;
+        let column =
+            records.columns.iter().position(|name| is_wanted(&name.to_lowercase())).ok_or_else(
+                || {
+                    Error::file(
+                        path,
+                        format!(
+                            "it is not a list of numbers, and none of its columns ({}) will do",
+                            records.columns.join(", ")
+                        ),
+                    )
+                },
+            )?;
+        records.rows.iter().map(|record| records.number(record, column)).collect()
     }
 
     /// The index of the column with this name.
@@ -79,6 +110,19 @@ impl Records {
     pub fn error(&self, record: &Record, cause: impl Display) -> Error {
         Error::file(&self.path, format!("line {}: {cause}", record.line))
     }
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    const MAX_BYTES: u64 = 1 << 29;
+    if path.metadata().is_ok_and(|found| found.len() > MAX_BYTES) {
+        return Err(Error::file(path, "is too large for a table, which has at most 512 MiB"));
+    }
+    let bytes = std::fs::read(path).map_err(|cause| Error::file(path, cause))?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    if malformed || text.contains('\0') {
+        return Err(Error::file(path, "is not Unicode text; save it as \"CSV UTF-8\""));
+    }
+    Ok(text.into_owned())
 }
 
 /// The delimiter and the rows that are not blank. Commas come last, as they may be decimal marks.

@@ -1,16 +1,15 @@
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 
-use super::{Lattice, Resource, Rover, Site, Usage};
-use crate::geo::{Pixel, PixelRect};
-use crate::raster::Labels;
+use super::{Lattice, Relief, Reliefs, Resource, Rover, Site, Survey, Usage};
+use crate::geo::Pixel;
 use crate::work::Progress;
 use crate::{Error, Result};
 
 /// Columns and rows to each neighbour. The second half reverses the first, which never leads up.
-const HEADINGS: [[isize; 2]; 8] =
+pub(super) const HEADINGS: [[isize; 2]; 8] =
     [[1, 0], [0, 1], [1, 1], [-1, 1], [-1, 0], [0, -1], [-1, -1], [1, -1]];
-const HALF_TURN: usize = HEADINGS.len() / 2;
+pub(super) const HALF_TURN: usize = HEADINGS.len() / 2;
 
 /// The legs that the rover can drive between neighbouring sites, and what each costs either way.
 #[derive(Clone, Debug)]
@@ -19,6 +18,8 @@ pub struct Ground {
     resource: Resource,
     measurement: Usage,
     forbidden: Vec<bool>,
+    reliefs: Reliefs,
+    approach: Option<Approach>,
     /// By site and heading; `None` where the way is blocked.
     legs: Vec<[Option<Usage>; 8]>,
     /// The budget's share of `legs`, packed for the planners; infinite where the way is blocked.
@@ -29,20 +30,16 @@ pub struct Ground {
     typical_leg_cost: f64,
 }
 
-/// What is known about the ground. Positions are in pixels of the scene.
-#[derive(Clone, Copy)]
-pub struct Survey<'a> {
-    /// The distance between two positions.
-    pub distance_m: &'a (dyn Fn([f64; 2], [f64; 2]) -> f64 + Sync),
-    /// Labelled where the rover must not go. A leg may not touch even a corner of such a pixel.
-    pub forbidden: &'a Labels,
-    /// The terrain, or `None` for flat ground.
-    pub profile: Option<&'a Profile<'a>>,
+/// The drive to the lattice of a rover that stands between its sites.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Approach {
+    /// Where the rover is.
+    pub from: Pixel,
+    /// The nearest site that it can drive straight to.
+    pub to: Site,
+    /// What that takes.
+    pub usage: Usage,
 }
-
-/// Evenly spaced heights in metres from one position to another, both included, at the terrain
-/// model's own resolution; NaN where it has no data.
-pub type Profile<'a> = dyn Fn([f64; 2], [f64; 2]) -> Result<Vec<f32>> + Sync + 'a;
 
 impl Ground {
     /// Surveys every leg of the lattice.
@@ -53,16 +50,32 @@ impl Ground {
         resource: Resource,
         progress: &Progress,
     ) -> Result<Self> {
+        Self::with_reliefs(lattice, survey, survey.reliefs(lattice, progress)?, rover, resource)
+    }
+
+    /// The same with the terrain along the legs known already.
+    pub fn with_reliefs(
+        lattice: &Lattice,
+        survey: Survey<'_>,
+        reliefs: Reliefs,
+        rover: Rover,
+        resource: Resource,
+    ) -> Result<Self> {
         rover.check()?;
-        progress.begin(lattice.sites());
-        let survey_site = |site| {
+        let survey_site = |site: Site| {
             let mut ways = [None; HALF_TURN];
-            for (way, heading) in ways.iter_mut().zip(HEADINGS) {
+            let around = reliefs.get(site).copied().unwrap_or_default();
+            for (way, heading, relief) in izip!(&mut ways, HEADINGS, around) {
                 if let Some(other) = lattice.beside(site, heading) {
-                    *way = survey.both_ways(lattice.pixel(site), lattice.pixel(other), &rover)?;
+                    *way = survey.both_ways(
+                        lattice.pixel(site),
+                        lattice.pixel(other),
+                        relief,
+                        &rover,
+                    )?;
                 }
             }
-            progress.advance(1).map(|()| ways)
+            Ok(ways)
         };
         let ways: Vec<_> =
             (0..lattice.sites()).into_par_iter().map(survey_site).collect::<Result<_>>()?;
@@ -90,10 +103,36 @@ impl Ground {
             forbidden: lattice.pixels().map(|pixel| survey.forbidden.get(pixel) != 0).collect(),
             least_leg_cost: ranked(0),
             typical_leg_cost: ranked(cheapest_of_each_site.len() / 2),
+            reliefs,
+            approach: None,
             legs,
             costs,
             offsets,
         })
+    }
+
+    /// The same ground with a way onto it from where the rover stands, unless that is a site.
+    pub fn approached_from(self, from: Pixel, survey: Survey<'_>, rover: Rover) -> Result<Self> {
+        if self.lattice.is_site(from) {
+            return Ok(self);
+        }
+        let nearest = self.lattice.nearest_site(from);
+        let around =
+            HEADINGS.into_iter().filter_map(|heading| self.lattice.beside(nearest, heading));
+        let mut approaches = Vec::new();
+        for to in [nearest].into_iter().chain(around) {
+            let site = self.lattice.pixel(to);
+            let ways = survey.both_ways(from, site, survey.relief(from, site)?, &rover)?;
+            approaches.extend(ways.map(|[usage, _]| Approach { from, to, usage }));
+        }
+        let shortest =
+            approaches.into_iter().min_by(|a, b| a.usage.length_m.total_cmp(&b.usage.length_m));
+        let stranded = || {
+            Error::invalid(format!(
+                "the rover at {from} cannot drive straight to any site around it, because of a keep-out zone, missing data or a steep slope: move the start"
+            ))
+        };
+        Ok(Self { approach: Some(shortest.ok_or_else(stranded)?), ..self })
     }
 
     /// Its sites.
@@ -110,6 +149,34 @@ impl Ground {
     pub fn leg(&self, from: Site, to: Site) -> Option<Usage> {
         let leads_there = |&heading: &usize| from.wrapping_add_signed(self.offsets[heading]) == to;
         (0..8).filter(leads_there).find_map(|heading| self.legs[from][heading])
+    }
+
+    /// The terrain along all legs.
+    pub fn reliefs(&self) -> &Reliefs {
+        &self.reliefs
+    }
+
+    /// The terrain between two neighbouring sites.
+    pub fn relief(&self, from: Site, to: Site) -> Relief {
+        let leads_there =
+            |&heading: &usize| self.lattice.beside(from, HEADINGS[heading]) == Some(to);
+        match (0..8).find(leads_there).filter(|_| !self.reliefs.is_empty()) {
+            Some(heading) if heading < HALF_TURN => self.reliefs[from][heading],
+            Some(heading) => self.reliefs[to][heading - HALF_TURN].reversed(),
+            None => Relief::default(),
+        }
+    }
+
+    /// How steep the ground is under a rover that stands at a site.
+    pub fn slope_deg(&self, site: Site) -> f64 {
+        let around = HEADINGS.into_iter().filter_map(|heading| self.lattice.beside(site, heading));
+        let steepest_cdeg = around.map(|other| self.relief(site, other).ends_cdeg[0]).max();
+        f64::from(steepest_cdeg.unwrap_or(0)) / 100.0
+    }
+
+    /// The way onto the lattice from a start that lies off it.
+    pub(super) fn approach(&self, start: Pixel) -> Option<Approach> {
+        self.approach.filter(|approach| approach.from == start)
     }
 
     /// What one measurement takes.
@@ -162,64 +229,5 @@ impl Ground {
             let (other, _) = self.leg_on(site, heading)?;
             Some((other, self.costs[other][(heading + HALF_TURN) % 8]))
         })
-    }
-}
-
-impl Survey<'_> {
-    /// What a leg takes there and back, unless it is blocked. `to` is not above `from`.
-    fn both_ways(&self, from: Pixel, to: Pixel, rover: &Rover) -> Result<Option<[Usage; 2]>> {
-        let is_forbidden = |strip| self.forbidden.spans(strip).next().is_some();
-        if !self.forbidden.is_empty() && touched_strips(from, to).any(is_forbidden) {
-            return Ok(None);
-        }
-        let length_m = (self.distance_m)(from.centre(), to.centre());
-        if length_m == 0.0 {
-            return Err(Error::invalid(format!("sites {from} and {to} are at the same place")));
-        }
-        // A position off the edge of the map projection has no distance to anywhere.
-        if !length_m.is_finite() {
-            return Ok(None);
-        }
-        let heights_m = match self.profile {
-            Some(profile) => profile(from.centre(), to.centre())?,
-            None => Vec::new(),
-        };
-        let run_m = length_m / (heights_m.len().max(2) - 1) as f64;
-        let greatest_rise_m = run_m * rover.max_slope_deg.to_radians().tan();
-        let (mut climb_m, mut descent_m) = (0.0, 0.0);
-        for pair in heights_m.windows(2) {
-            let rise_m = f64::from(pair[1]) - f64::from(pair[0]);
-            if rise_m.is_nan() || rise_m.abs() > greatest_rise_m {
-                return Ok(None);
-            }
-            climb_m += rise_m.max(0.0);
-            descent_m -= rise_m.min(0.0);
-        }
-        let there = rover.drive(length_m, climb_m, descent_m);
-        Ok(Some([there, rover.drive(length_m, descent_m, climb_m)]))
-    }
-}
-
-/// Row by row, the pixels that the line between two centres touches, if only at a corner.
-fn touched_strips(from: Pixel, to: Pixel) -> impl Iterator<Item = PixelRect> {
-    let ([x0, y0], [x1, y1]) = (from.centre(), to.centre());
-    (from.row..=to.row).map(move |row| {
-        let x_at = |y: u32| x0 + (x1 - x0) * (f64::from(y).clamp(y0, y1) - y0) / (y1 - y0);
-        let [a, b] = if from.row == to.row { [x0, x1] } else { [x_at(row), x_at(row + 1)] };
-        PixelRect::spanning(a.min(b).ceil() as u32 - 1..a.max(b) as u32 + 1, row..row + 1)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_line_touches_the_pixels_whose_corners_it_passes() {
-        let cols = |from, to| touched_strips(from, to).map(PixelRect::cols).collect_vec();
-        assert_eq!(cols(Pixel::new(0, 0), Pixel::new(2, 2)), [0..2, 0..3, 1..3]);
-        assert_eq!(cols(Pixel::new(4, 0), Pixel::new(0, 1)), [2..5, 0..3]);
-        assert_eq!(cols(Pixel::new(3, 5), Pixel::new(3, 6)), [3..4, 3..4]);
-        assert_eq!(cols(Pixel::new(1, 5), Pixel::new(4, 5))[0], 1..5);
     }
 }

@@ -29,6 +29,7 @@
 //! # Ok::<(), outcrop::Error>(())
 //! ```
 
+mod calendar;
 mod course;
 mod curves;
 mod field;
@@ -38,16 +39,22 @@ mod lattice;
 mod objective;
 mod planner;
 mod problem;
+mod relief;
 mod rover;
 mod score;
 mod simulation;
+mod sketch;
+mod survey;
 
+pub use calendar::Calendar;
 pub use curves::GainCurves;
-pub use ground::{Ground, Profile, Survey};
+pub use ground::{Approach, Ground};
 pub use lattice::{Lattice, Site};
 pub use objective::{Interest, Objective};
 pub use planner::{Planner, Settings, Traverse, Waypoint, gain_by_budget};
 pub use problem::{Problem, Request};
+pub use relief::Relief;
 pub use rover::{Resource, Rover, Usage};
 pub use score::{Score, ScoredWaypoint};
 pub use simulation::{Outcome, Simulation, Step};
+pub use survey::{Profile, Reliefs, Survey};

@@ -4,7 +4,7 @@ use ndarray::Array2;
 use super::course::{Course, Target};
 use super::field::Field;
 use super::rover::QUANTUM;
-use super::{Ground, Site};
+use super::{Approach, Ground, Site, Usage};
 use crate::geo::Pixel;
 use crate::{Error, Result};
 
@@ -39,6 +39,7 @@ impl Request {
 #[derive(Clone, Debug)]
 pub struct Problem<'a> {
     pub(super) ground: &'a Ground,
+    approach: Option<Approach>,
     pub(super) start: Site,
     pub(super) course: Course,
     budget: f64,
@@ -47,11 +48,21 @@ pub struct Problem<'a> {
 impl<'a> Problem<'a> {
     /// Fails if no traverse can meet the request, saying why and what budget would do.
     pub fn new(ground: &'a Ground, request: &Request) -> Result<Self> {
+        let problem = Self::on_any_budget(ground, request)?;
+        problem.with_budget(problem.budget)
+    }
+
+    /// The same for scoring a route that was drawn, where the budget may be too small for any.
+    pub fn on_any_budget(ground: &'a Ground, request: &Request) -> Result<Self> {
         if request.stops.len() > Request::MAX_STOPS {
             let (count, most) = (request.stops.len(), Request::MAX_STOPS);
             return Err(Error::invalid(format!("{count} required stops are more than {most}")));
         }
-        let start = open_site(ground, request.start, "the start")?;
+        let approach = ground.approach(request.start);
+        let start = approach.map_or_else(
+            || open_site(ground, request.start, "the start"),
+            |approach| Ok(approach.to),
+        )?;
         let target = |pixel, role| {
             let site = open_site(ground, pixel, role)?;
             let target = Target::new(ground, Some(site), f64::INFINITY);
@@ -72,8 +83,8 @@ impl<'a> Problem<'a> {
         let stops: Vec<_> = stops.map(|stop| target(stop, "the required stop")).try_collect()?;
 
         let course = Course::cheapest(start, &stops, goal);
-        let problem = Self { ground, start, course, budget: 0.0 };
-        problem.with_budget(request.budget.unwrap_or_else(|| problem.default_budget()))
+        let problem = Self { ground, approach, start, course, budget: 0.0 };
+        Ok(Self { budget: request.budget.unwrap_or_else(|| problem.default_budget()), ..problem })
     }
 
     /// The same request on another budget.
@@ -99,9 +110,18 @@ impl<'a> Problem<'a> {
         self.budget
     }
 
+    /// The drive to the first site, if the rover is on none.
+    pub fn approach(&self) -> Option<Approach> {
+        self.approach
+    }
+
+    pub(super) fn usage_at_start(&self) -> Usage {
+        self.approach.map(|approach| approach.usage).unwrap_or_default()
+    }
+
     /// The cost of the cheapest route, with its measurements at the required stops.
     pub fn least_budget(&self) -> f64 {
-        self.least_drive_cost() + self.stops_cost()
+        self.least_drive_cost() + self.fixed_cost()
     }
 
     /// For each site, by row and column, whether a traverse can pass it. With several required
@@ -128,7 +148,7 @@ impl<'a> Problem<'a> {
 
     /// What is left for driving and for measuring by choice, once the stops are measured.
     pub(super) fn allowance(&self) -> f64 {
-        self.budget - self.budget % QUANTUM - self.stops_cost()
+        self.budget - self.budget % QUANTUM - self.fixed_cost()
     }
 
     /// No traverse measures at more sites than this.
@@ -142,15 +162,17 @@ impl<'a> Problem<'a> {
     /// `planned`, in that order.
     pub(super) fn rest(&self, spent: f64, start: Site, planned: &[Site]) -> Self {
         let course = self.course.along(planned, self.course.goal().clone());
-        Self { ground: self.ground, start, course, budget: self.budget - spent }
+        Self { ground: self.ground, approach: None, start, course, budget: self.budget - spent }
     }
 
     fn least_drive_cost(&self) -> f64 {
         self.course.cost_to_finish(0, self.start)
     }
 
-    fn stops_cost(&self) -> f64 {
-        self.course.stops().len() as f64 * self.ground.measure_cost()
+    /// What no choice of route changes: the approach, and measuring at the required stops.
+    fn fixed_cost(&self) -> f64 {
+        self.usage_at_start().of(self.ground.resource())
+            + self.course.stops().len() as f64 * self.ground.measure_cost()
     }
 
     fn default_budget(&self) -> f64 {
@@ -158,7 +180,7 @@ impl<'a> Problem<'a> {
             return DEFAULT_BUDGET_RATIO * self.least_budget();
         }
         let (rows, cols) = self.ground.lattice().shape();
-        (rows.max(cols) - 1) as f64 * self.ground.typical_leg_cost() + self.stops_cost()
+        (rows.max(cols) - 1) as f64 * self.ground.typical_leg_cost() + self.fixed_cost()
     }
 }
 

@@ -1,6 +1,7 @@
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Sub};
 use std::str::FromStr;
 
+use super::Relief;
 use crate::{Error, Result, quantity};
 
 /// A metre of climb takes as long as this many metres on the flat.
@@ -60,7 +61,9 @@ impl Rover {
         broken.map_or(Ok(()), |(_, rule)| Err(Error::invalid(format!("the rover's {rule}"))))
     }
 
-    pub(super) fn drive(&self, length_m: f64, climb_m: f64, descent_m: f64) -> Usage {
+    pub(super) fn drive(&self, length_m: f64, relief: Relief) -> Usage {
+        let [climb_m, descent_m] =
+            [relief.climb_mm, relief.descent_mm].map(|mm| f64::from(mm) / 1e3);
         let flat_m = length_m + FLAT_M_PER_M_CLIMBED * climb_m + FLAT_M_PER_M_DESCENDED * descent_m;
         let time_s = flat_m / self.speed_m_s;
         Usage::rounded_up(length_m, time_s, self.drive_power_w * time_s / 3600.0)
@@ -159,5 +162,17 @@ impl AddAssign for Usage {
         self.length_m += other.length_m;
         self.time_s += other.time_s;
         self.energy_wh += other.energy_wh;
+    }
+}
+
+impl Sub for Usage {
+    type Output = Self;
+
+    fn sub(self, earlier: Self) -> Self {
+        Self {
+            length_m: self.length_m - earlier.length_m,
+            time_s: self.time_s - earlier.time_s,
+            energy_wh: self.energy_wh - earlier.energy_wh,
+        }
     }
 }

@@ -1,5 +1,7 @@
 use std::collections::HashSet;
 
+use itertools::Itertools;
+
 use super::gains::Tally;
 use super::{Objective, Problem, Site, Usage, Waypoint};
 use crate::raster::Label;
@@ -40,46 +42,69 @@ impl Score {
         objective: &Objective,
         progress: &Progress,
     ) -> Result<Self> {
-        let ground = problem.ground;
-        let site = |&Waypoint { pixel, .. }| {
-            let site = ground.lattice().site(pixel);
-            site.ok_or_else(|| broken(format!("passes {pixel}, which is not a site")))
-        };
-        let sites: Vec<Site> = waypoints.iter().map(site).collect::<Result<_>>()?;
+        let score = Self::on_any_budget(waypoints, problem, objective, progress)?;
+        score.check_budget(problem).map(|()| score)
+    }
+
+    /// The same for a route that is still being drawn, and may cost too much.
+    pub fn on_any_budget(
+        waypoints: &[Waypoint],
+        problem: &Problem<'_>,
+        objective: &Objective,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let passed = passed(waypoints, problem)?;
+        let sites = passed.iter().map(|&(site, _)| site).collect_vec();
         let measured = measured_sites(waypoints, &sites)?;
         check_course(&sites, &measured, problem)?;
-        let gains = objective.gains_at(measured, usize::MAX, progress)?;
 
-        let (mut tally, mut usage, mut gain_bits) = (Tally::new(&gains), Usage::default(), 0.0);
-        let mut scored = Vec::with_capacity(waypoints.len());
-        for (index, (&waypoint, &site)) in waypoints.iter().zip(&sites).enumerate() {
-            if let Some(previous) = index.checked_sub(1) {
-                usage += ground.leg(sites[previous], site).ok_or_else(|| {
-                    broken(format!(
-                        "cannot drive from {} to {}: they are not neighbours, or a keep-out zone, \
-                         missing data or a steep slope lies between them",
-                        waypoints[previous].pixel, waypoint.pixel
-                    ))
-                })?;
-            }
-            let mut added = 0.0;
-            if waypoint.measure {
-                usage += ground.measurement();
-                added = tally.add_all([site]);
-            }
-            gain_bits += added;
-            let region = objective.region(site);
-            scored.push(ScoredWaypoint { waypoint, region, so_far: usage, gain_bits: added });
-        }
-        let (cost, budget) = (usage.of(ground.resource()), problem.budget());
+        let gains = objective.gains_at(measured, usize::MAX, progress)?;
+        let mut tally = Tally::new(&gains);
+        let scored = waypoints.iter().zip(passed).map(|(&waypoint, (site, so_far))| {
+            let gain_bits = tally.add_all(waypoint.measure.then_some(site));
+            ScoredWaypoint { waypoint, region: objective.region(site), so_far, gain_bits }
+        });
+        let waypoints = scored.collect_vec();
+        let usage = waypoints[waypoints.len() - 1].so_far;
+        let gain_bits = waypoints.iter().fold(0.0, |bits, scored| bits + scored.gain_bits);
+        Ok(Self { usage, cost: usage.of(problem.ground.resource()), gain_bits, waypoints })
+    }
+
+    /// Fails if it costs more than the problem allows.
+    pub fn check_budget(&self, problem: &Problem<'_>) -> Result<()> {
+        let (cost, budget, unit) = (self.cost, problem.budget(), problem.ground.resource().unit());
         if cost > budget {
-            let unit = ground.resource().unit();
             return Err(broken(format!(
                 "takes {cost:.1} {unit}, over its budget of {budget:.1} {unit}"
             )));
         }
-        Ok(Self { usage, cost, gain_bits, waypoints: scored })
+        Ok(())
     }
+}
+
+/// The site of each waypoint, and what has been used when the rover is ready to leave it.
+pub(super) fn passed(waypoints: &[Waypoint], problem: &Problem<'_>) -> Result<Vec<(Site, Usage)>> {
+    let (ground, lattice) = (problem.ground, problem.ground.lattice());
+    let (mut passed, mut usage) = (Vec::<(Site, Usage)>::new(), problem.usage_at_start());
+    for &Waypoint { pixel, measure } in waypoints {
+        let site = lattice
+            .site(pixel)
+            .ok_or_else(|| broken(format!("passes {pixel}, which is not a site")))?;
+        if let Some(&(previous, _)) = passed.last() {
+            usage += ground.leg(previous, site).ok_or_else(|| {
+                broken(format!(
+                    "cannot drive from {} to {pixel}: they are not neighbours, or a keep-out zone, \
+                     missing data or a steep slope lies between them",
+                    lattice.pixel(previous)
+                ))
+            })?;
+        }
+        if measure {
+            usage += ground.measurement();
+        }
+        passed.push((site, usage));
+    }
+    Ok(passed)
 }
 
 fn measured_sites(waypoints: &[Waypoint], sites: &[Site]) -> Result<HashSet<Site>> {
@@ -105,6 +130,6 @@ fn check_course(sites: &[Site], measured: &HashSet<Site>, problem: &Problem<'_>)
     missed.map_or(Ok(()), |stop| fault("does not measure at the required stop", stop))
 }
 
-fn broken(rule: String) -> Error {
+pub(super) fn broken(rule: String) -> Error {
     Error::invalid(format!("the traverse {rule}"))
 }

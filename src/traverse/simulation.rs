@@ -84,7 +84,7 @@ impl Simulation<'_> {
         let task = Task::new(problem, &gains, settings, progress);
         let mut ahead = VecDeque::from(planner.route(&task, &mut |_| ())?);
 
-        let (mut usage, mut readings, mut regions) = (Usage::default(), 0, BTreeSet::new());
+        let (mut usage, mut readings, mut regions) = (problem.usage_at_start(), 0, BTreeSet::new());
         while let Some(Visit { site, measure }) = ahead.pop_front() {
             progress.check()?;
             let (pixel, region) = (ground.lattice().pixel(site), objective.region(site));

@@ -1,12 +1,26 @@
 use serde_json::Value;
 
-use super::{CommandPlan, json};
+use super::Sheet;
+use super::fields::text_of;
 use crate::table::{Cell, csv_text};
 
-pub fn text(plan: &CommandPlan) -> String {
-    let rows = plan.stops.iter().enumerate().map(|(index, stop)| {
-        let mut fields = json::waypoint(index, stop);
-        fields.insert("body".into(), plan.body.clone().into());
+/// A table has no place for a heading, so these stand in every row.
+const REPEATED: [&str; 8] = [
+    "body",
+    "coordinate_system",
+    "lon_lat_system",
+    "mission",
+    "planner",
+    "seed",
+    "inputs_digest",
+    "outcrop_version",
+];
+
+pub fn text(sheet: &Sheet) -> String {
+    let summary = sheet.summary();
+    let rows = (0..sheet.plan.stops.len()).map(|index| {
+        let mut fields = sheet.waypoint(index);
+        fields.extend(REPEATED.map(|key| (key.to_owned(), summary[key].clone())));
         fields
     });
     let header = rows.clone().take(1).map(|fields| fields.keys().map(Cell::from).collect());
@@ -15,8 +29,9 @@ pub fn text(plan: &CommandPlan) -> String {
 
 fn cell(value: Value) -> Cell {
     match value {
-        Value::String(text) => text.into(),
-        Value::Bool(flag) => flag.to_string().into(),
-        other => other.as_f64().into(),
+        Value::Null => Cell::Empty,
+        // A seed may have more digits than a float holds.
+        Value::Number(number) if !number.is_u64() => number.as_f64().into(),
+        other => text_of(&other).into(),
     }
 }

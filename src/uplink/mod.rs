@@ -1,85 +1,99 @@
 //! Command plans, and the formats that they are exported in: a file each.
 
 mod csv;
+mod fields;
+mod format;
 mod geojson;
+mod gpkg;
+mod gpx;
 mod json;
+mod kml;
+mod mavlink;
 mod plan;
+mod qgc;
+mod report;
+mod seqjson;
 
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::str::FromStr;
 
+pub use format::Format;
 use itertools::Itertools;
-pub use plan::{CommandPlan, Stop};
+pub use plan::{Command, CommandPlan, Stop};
 
-use crate::disk::write_atomically;
-use crate::{Error, Result};
+use crate::analysis::Beliefs;
+use crate::disk::file_name;
+use crate::mission::{Fingerprint, Mission, Onboard};
+use crate::scene::Image;
+use crate::{Result, Shared};
 
-/// A kind of file that a command plan is written as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    /// Timed drive and measure commands, with all that is known about them.
-    Json,
-    /// A row for each waypoint.
-    Csv,
-    /// The route as a line, and its measurements as points.
-    GeoJson,
+/// All that goes into an exported file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Export {
+    /// What the mission is called.
+    pub name: String,
+    /// What the plan was made for.
+    pub mission: Mission,
+    /// What is exported.
+    pub contents: Contents,
 }
 
-impl Format {
-    /// Every format.
-    pub const ALL: [Self; 3] = [Self::Json, Self::Csv, Self::GeoJson];
-
-    /// Its name on the command line.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Json => "json",
-            Self::Csv => "csv",
-            Self::GeoJson => "geojson",
-        }
-    }
-
-    /// Its name in the window.
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Json => "JSON",
-            Self::Csv => "CSV",
-            Self::GeoJson => "GeoJSON",
-        }
-    }
-
-    /// What its files end in.
-    pub fn extension(self) -> &'static str {
-        self.name()
-    }
+/// What an [`Export`] holds, which its format decides.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Contents {
+    /// A plan in any format but the hypothesis map. A report also shows beliefs and the scene.
+    Plan(Format, Shared<CommandPlan>, Option<Shared<Beliefs>>, Option<Image>),
+    /// What a hypothesis map carries in place of the mission's files.
+    HypothesisMap(Onboard),
 }
 
-impl FromStr for Format {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(name)).ok_or_else(
-            || {
-                Error::invalid(format!(
-                    "the formats are {}",
-                    Self::ALL.map(Self::name).iter().join(", ")
-                ))
-            },
-        )
-    }
+/// A plan with the record of what made it, as each format's writer is given it.
+struct Sheet<'a> {
+    name: &'a str,
+    mission: &'a Mission,
+    plan: &'a CommandPlan,
+    origin: BTreeMap<String, String>,
 }
 
-impl CommandPlan {
-    /// The plan in a format. The same plan always gives the same text.
-    pub fn text(&self, format: Format) -> String {
-        match format {
-            Format::Json => format!("{:#}\n", json::document(self)),
-            Format::Csv => csv::text(self),
-            Format::GeoJson => format!("{:#}\n", geojson::document(self)),
-        }
+impl Export {
+    /// The file's bytes, which depend on nothing but the export. It fails for a plan that breaks a
+    /// rule, and for a format that cannot describe the scene.
+    pub fn bytes(&self) -> Result<Vec<u8>> {
+        let (format, plan, beliefs, scene) = match &self.contents {
+            Contents::Plan(format, plan, beliefs, scene) => (*format, plan, beliefs, scene),
+            Contents::HypothesisMap(onboard) => {
+                let onboard = Onboard { origin: self.origin(), ..onboard.clone() };
+                return self.mission.hypothesis_map(onboard).to_bytes(Path::new(""));
+            }
+        };
+        plan.fault.clone().map_or(Ok(()), Err)?;
+        format.check_body(plan.body.as_deref())?;
+        let sheet =
+            &Sheet { name: &self.name, mission: &self.mission, plan, origin: self.origin() };
+        let pretty = |document: serde_json::Value| format!("{document:#}\n");
+        Ok(Vec::from(match format {
+            Format::Json => pretty(json::document(sheet)),
+            Format::Csv => csv::text(sheet),
+            Format::GeoJson => pretty(geojson::document(sheet)),
+            Format::GeoPackage => return gpkg::bytes(sheet),
+            Format::SeqJson => pretty(seqjson::document(sheet)?),
+            Format::Qgc => pretty(qgc::document(sheet)?),
+            Format::Mavlink => mavlink::text(sheet)?,
+            Format::Gpx => gpx::text(sheet)?,
+            Format::Kml => kml::text(sheet)?,
+            Format::Report => report::page(sheet, beliefs.as_deref(), scene.as_ref())?,
+            Format::HypothesisMap => unreachable!("a hypothesis map is not made from a plan"),
+        }))
     }
 
-    /// Writes the plan atomically.
-    pub fn export(&self, format: Format, path: &Path) -> Result<()> {
-        write_atomically(path, self.text(format).as_bytes())
+    /// What made it. Files go by their names, so that it does not matter where they lie.
+    fn origin(&self) -> BTreeMap<String, String> {
+        let entries = [
+            ("mission", self.name.clone()),
+            ("input_files", self.mission.sources.analysed().map(|path| file_name(path)).join(", ")),
+            ("inputs_digest", Fingerprint::of(&self.mission).digest()),
+            ("outcrop_version", env!("CARGO_PKG_VERSION").to_owned()),
+        ];
+        entries.map(|(key, value)| (key.to_owned(), value)).into()
     }
 }

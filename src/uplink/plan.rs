@@ -1,34 +1,42 @@
-use crate::geo::Pixel;
-use crate::mission::Mission;
-use crate::raster::Label;
-use crate::traverse::{Planner, Resource, Score, Usage};
+use std::collections::HashMap;
 
-/// A checked traverse with all that an export says about it.
+use chrono::{DateTime, TimeDelta, Utc};
+use itertools::Itertools;
+
+use crate::analysis::{Beliefs, Plan, Reason};
+use crate::geo::Pixel;
+use crate::mission::{Clock, Mission};
+use crate::quantity::{bits, duration, elapsed};
+use crate::raster::Label;
+use crate::traverse::{Lattice, Resource, ScoredWaypoint, Usage, Waypoint};
+use crate::{Error, Result};
+
+/// A traverse as timed drives and measurements, with all that an export says about it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CommandPlan {
-    /// Who made it.
-    pub planner: Planner,
-    /// With this seed.
-    pub seed: u64,
+    /// The planner's name, or "drawn".
+    pub author: &'static str,
     /// The planet or moon.
     pub body: Option<String>,
     /// The system that [`Stop::map_position`] is in.
     pub crs_name: Option<String>,
     /// The system that [`Stop::lon_lat`] is in, unless that is WGS 84.
     pub geographic_crs_urn: Option<String>,
+    /// Names and times its days.
+    pub clock: Clock,
     /// What the budget limits.
     pub resource: Resource,
     /// In that resource's unit.
     pub budget: f64,
-    /// What the whole traverse takes.
-    pub usage: Usage,
-    /// Its expected gain.
-    pub gain_bits: f64,
-    /// Every site passed, in order.
+    /// The share of it that one day has.
+    pub daily_budget: f64,
+    /// Where the rover is, and then every site that it passes. There is at least one.
     pub stops: Vec<Stop>,
+    /// The rule that it breaks, which keeps it from being exported.
+    pub fault: Option<Error>,
 }
 
-/// A site on a command plan.
+/// A place on a command plan.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stop {
     /// Where it is in the scene.
@@ -37,66 +45,255 @@ pub struct Stop {
     pub map_position: Option<[f64; 2]>,
     /// The same in degrees on the scene's body, east positive.
     pub lon_lat: Option<[f64; 2]>,
+    /// The index of the mission's day on which the rover comes here.
+    pub day: usize,
     /// The id and the name of its region.
     pub region: Option<(Label, String)>,
     /// Whether the rover measures here.
     pub measure: bool,
-    /// What that adds to the measurements before it.
+    /// Whether a scientist has asked for that.
+    pub is_pinned: bool,
+    /// Whether the rover stays here until the next day.
+    pub is_overnight: bool,
+    /// What the measurement adds to those before it.
     pub gain_bits: f64,
-    /// The distance driven to get here.
-    pub distance_m: f64,
-    /// Seconds from the start until the rover is here.
+    /// What it is to find out.
+    pub reason: Option<Reason>,
+    /// The length of the drive here from the stop before.
+    pub leg_m: f64,
+    /// The time of that drive.
+    pub leg_s: f64,
+    /// What the plan has taken when the rover is ready to leave, nights apart.
+    pub so_far: Usage,
+    /// Seconds from the start until the rover is here, nights included.
     pub arrival_s: f64,
     /// Seconds from the start until it can leave.
     pub departure_s: f64,
-    /// The energy used by then.
-    pub energy_wh: f64,
+}
+
+/// One thing that the rover is told to do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Command {
+    /// Whether it is a measurement, and not a drive.
+    pub measures: bool,
+    /// The index of the stop that it leads to, or is made at.
+    pub stop: usize,
+    /// Seconds from the start of the plan.
+    pub start_s: f64,
+    /// How long it takes.
+    pub duration_s: f64,
 }
 
 impl CommandPlan {
-    /// Places a scored traverse on the mission's map.
-    pub fn new(mission: &Mission, planner: Planner, score: &Score, budget: f64) -> Self {
-        let grid = &mission.grid;
-        let centres: Vec<_> =
-            score.waypoints.iter().map(|scored| scored.waypoint.pixel.centre()).collect();
-        let lon_lats = grid.lon_lat(&centres);
-        let stops = score.waypoints.iter().enumerate().map(|(index, scored)| {
-            let measure = scored.waypoint.measure;
-            let measuring_s = if measure { mission.route.rover.measure_time_s } else { 0.0 };
-            Stop {
-                pixel: scored.waypoint.pixel,
-                map_position: grid.map_position(centres[index]),
+    /// Places a plan on the mission's map and calendar. Without beliefs, its stops have no reasons.
+    pub fn new(
+        mission: &Mission,
+        plan: &Plan,
+        lattice: &Lattice,
+        beliefs: Option<&Beliefs>,
+    ) -> Self {
+        let (grid, route, clock) = (&mission.grid, &mission.route, mission.clock());
+        let standing = plan.approach.map(|approach| ScoredWaypoint {
+            waypoint: Waypoint { pixel: approach.from, measure: false },
+            region: mission.regions.map.get(approach.from),
+            so_far: Usage::default(),
+            gain_bits: 0.0,
+        });
+        let scored = standing.iter().chain(&plan.score.waypoints).collect_vec();
+        let nights = plan.nights.iter().map(|night| night + standing.iter().len()).collect_vec();
+        let lon_lats =
+            grid.lon_lat(&scored.iter().map(|stop| stop.waypoint.pixel.centre()).collect_vec());
+        let pins = route.stops.iter().map(|&stop| lattice.nearest(stop)).collect_vec();
+        let day_s = clock.day_length().as_seconds_f64();
+
+        let (mut stops, mut reasons) = (Vec::<Stop>::new(), HashMap::new());
+        let (mut before, mut morning_s) = (Usage::default(), 0.0);
+        for (
+            index,
+            &ScoredWaypoint { waypoint: Waypoint { pixel, measure }, region, so_far, gain_bits },
+        ) in scored.into_iter().enumerate()
+        {
+            let days_past = nights.partition_point(|&night| night < index);
+            let measuring_s = if measure { route.rover.measure_time_s } else { 0.0 };
+            let departure_s = days_past as f64 * day_s + so_far.time_s - morning_s;
+            let mut reason =
+                || reasons.entry(region).or_insert_with(|| beliefs?.reason(region)).clone();
+            stops.push(Stop {
+                pixel,
+                map_position: grid.map_position(pixel.centre()),
                 lon_lat: lon_lats.as_ref().map(|all| all[index]),
-                region: mission
-                    .regions
-                    .list
-                    .get(&scored.region)
-                    .map(|region| (scored.region, region.name.clone())),
+                day: mission.today() + days_past,
+                region: mission.regions.list.get(&region).map(|own| (region, own.name.clone())),
                 measure,
-                gain_bits: scored.gain_bits,
-                distance_m: scored.so_far.length_m,
-                arrival_s: scored.so_far.time_s - measuring_s,
-                departure_s: scored.so_far.time_s,
-                energy_wh: scored.so_far.energy_wh,
-            }
+                is_pinned: measure && pins.contains(&pixel),
+                is_overnight: nights.contains(&index),
+                gain_bits,
+                reason: measure.then(&mut reason).flatten(),
+                leg_m: so_far.length_m - before.length_m,
+                leg_s: (so_far.time_s - before.time_s - measuring_s).max(0.0),
+                so_far,
+                arrival_s: departure_s - measuring_s,
+                departure_s,
+            });
+            before = so_far;
+            morning_s = if nights.contains(&index) { so_far.time_s } else { morning_s };
+        }
+
+        let overrun = stops.iter().filter(|_| route.calendar.days > 1).find_map(|stop| {
+            let worked_s = stop.departure_s - (stop.day - mission.today()) as f64 * day_s;
+            (worked_s > day_s).then(|| {
+                Error::invalid(format!(
+                    "{} takes more than the {} that it has: lower the daily budget",
+                    clock.name(stop.day).to_lowercase(),
+                    duration(day_s)
+                ))
+            })
         });
         Self {
-            planner,
-            seed: mission.seed,
+            author: plan.author(),
             body: grid.body(),
             crs_name: grid.crs_name(),
             geographic_crs_urn: grid.geographic_crs_urn(),
-            resource: mission.route.resource,
-            budget,
-            usage: score.usage,
-            gain_bits: score.gain_bits,
-            stops: stops.collect(),
+            clock,
+            resource: route.resource,
+            budget: plan.traverse.budget,
+            daily_budget: plan.traverse.budget / route.calendar.days as f64,
+            stops,
+            fault: plan.fault.clone().or(overrun),
         }
+    }
+
+    /// The indices of its days among the mission's.
+    pub fn days(&self) -> std::ops::RangeInclusive<usize> {
+        self.stops[0].day..=self.last().day
+    }
+
+    /// Such as "day 3" or "sols 3 to 7".
+    pub fn span(&self) -> String {
+        match [self.stops[0].day, self.last().day].map(|day| self.clock.number(day)) {
+            [first, last] if first == last => format!("{} {first}", self.clock.noun()),
+            [first, last] => format!("{}s {first} to {last}", self.clock.noun()),
+        }
+    }
+
+    /// The part of it for the day with this number, from where the rover has spent the night.
+    pub fn of_day(&self, number: i64) -> Result<Self> {
+        let day = self.days().find(|&day| self.clock.number(day) == number).ok_or_else(|| {
+            let (noun, numbers) =
+                (self.clock.noun(), self.days().map(|day| self.clock.number(day)).join(", "));
+            Error::invalid(format!("the plan has no {noun} {number}: it covers {noun} {numbers}"))
+        })?;
+        let morning_s = (day - self.stops[0].day) as f64 * self.clock.day_length().as_seconds_f64();
+        let night = self.stops.iter().rfind(|stop| stop.day < day);
+        let waking = night.map(|night| Stop {
+            day,
+            measure: false,
+            is_pinned: false,
+            is_overnight: false,
+            gain_bits: 0.0,
+            reason: None,
+            leg_m: 0.0,
+            leg_s: 0.0,
+            arrival_s: morning_s,
+            departure_s: morning_s,
+            ..night.clone()
+        });
+        let spent = night.map(|night| night.so_far).unwrap_or_default();
+        let stops =
+            waking.into_iter().chain(self.stops.iter().filter(|stop| stop.day == day).cloned());
+        let from_morning = |stop: Stop| Stop {
+            so_far: stop.so_far - spent,
+            arrival_s: stop.arrival_s - morning_s,
+            departure_s: stop.departure_s - morning_s,
+            ..stop
+        };
+        Ok(Self {
+            budget: self.daily_budget,
+            stops: stops.map(from_morning).collect(),
+            ..self.clone()
+        })
+    }
+
+    /// Each day by itself.
+    pub fn each_day(&self) -> impl Iterator<Item = Self> {
+        self.days().flat_map(|day| self.of_day(self.clock.number(day)))
+    }
+
+    /// Its drives and measurements, in order.
+    pub fn commands(&self) -> impl Iterator<Item = Command> {
+        self.stops.iter().enumerate().flat_map(|(index, stop)| {
+            let drive = Command {
+                measures: false,
+                stop: index,
+                start_s: stop.arrival_s - stop.leg_s,
+                duration_s: stop.leg_s,
+            };
+            let measure = Command {
+                measures: true,
+                stop: index,
+                start_s: stop.arrival_s,
+                duration_s: stop.departure_s - stop.arrival_s,
+            };
+            (index > 0).then_some(drive).into_iter().chain(stop.measure.then_some(measure))
+        })
+    }
+
+    /// What it takes, nights apart.
+    pub fn usage(&self) -> Usage {
+        self.last().so_far
+    }
+
+    /// Its expected gain.
+    pub fn gain_bits(&self) -> f64 {
+        self.stops.iter().fold(0.0, |bits, stop| bits + stop.gain_bits)
+    }
+
+    /// The time so many seconds into it, if the mission has a start time.
+    pub fn time(&self, seconds: f64) -> Option<DateTime<Utc>> {
+        self.clock
+            .start(self.stops[0].day)?
+            .checked_add_signed(TimeDelta::try_milliseconds((1e3 * seconds).round() as i64)?)
+    }
+
+    /// That time of day for people, or else the time since the morning.
+    pub fn time_of_day(&self, seconds: f64) -> String {
+        let day_s = if self.days().count() > 1 {
+            self.clock.day_length().as_seconds_f64()
+        } else {
+            f64::INFINITY
+        };
+        let since_morning = || elapsed((seconds + 1e-3) % day_s);
+        self.time(seconds).map_or_else(since_morning, |time| time.format("%H:%M").to_string())
+    }
+
+    fn last(&self) -> &Stop {
+        &self.stops[self.stops.len() - 1]
     }
 }
 
-/// Rounds to the digits that mean something, so that files are not cluttered with the rest.
-pub(super) fn rounded(value: f64, decimals: i32) -> f64 {
-    let scale = 10_f64.powi(decimals);
-    (value * scale).round() / scale + 0.0
+impl Stop {
+    /// Where it lies on the map. A scene with no map lies as QGIS lays it: a unit to a pixel, with
+    /// y upwards.
+    pub fn position(&self) -> [f64; 2] {
+        let [x, y] = self.pixel.centre();
+        self.map_position.unwrap_or([x, -y])
+    }
+
+    /// Why the rover comes here, in a line.
+    pub fn purpose(&self) -> String {
+        let place = self
+            .region
+            .as_ref()
+            .map_or("outside every region".to_owned(), |(_, name)| format!("in {name}"));
+        let purpose = match (self.measure, &self.reason) {
+            (true, Some(reason)) => format!(
+                "Measure {place}, to tell {}: {}",
+                reason.tells_apart(),
+                bits(self.gain_bits)
+            ),
+            (true, None) => format!("Measure {place}"),
+            (false, _) => "Pass by".to_owned(),
+        };
+        if self.is_overnight { purpose + ". Stay overnight" } else { purpose }
+    }
 }

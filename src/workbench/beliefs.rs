@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use super::derived::settled;
 use super::{Lane, Outcome, Unready, Viewer, Workbench};
-use crate::analysis::{Beliefs, Model, Reader};
+use crate::analysis::{Beliefs, Model};
 use crate::belief::{Belief, Effort};
 use crate::raster::Label;
+use crate::spectra::Spectrometer;
 use crate::{Error, Result, Shared};
 
 impl Workbench {
@@ -17,9 +18,19 @@ impl Workbench {
         Ok(self.provisional_model()?)
     }
 
-    /// What it takes to read the rover's measurements: the model, and for spectra a reader.
-    pub fn instrument(&self) -> Outcome<(Shared<Model>, Result<Shared<Reader>>)> {
-        Ok((self.model()?, settled(self.reader(Viewer::Rover))?))
+    /// What it takes to read the rover's measurements: the model, and for spectra a spectrometer.
+    pub fn instrument(&self) -> Outcome<(Shared<Model>, Result<Shared<Spectrometer>>)> {
+        Ok((self.model()?, settled(self.spectrometer())?))
+    }
+
+    pub(super) fn spectrometer(&self) -> Outcome<Shared<Spectrometer>> {
+        if let Some(onboard) = &self.mission().onboard {
+            return Ok(onboard
+                .spectrometer
+                .clone()
+                .ok_or_else(|| Error::invalid("this hypothesis map has no classifier"))?);
+        }
+        Ok(self.memo(self.reader(Viewer::Rover)?, |reader, _| Shared::from(reader.spectrometer())))
     }
 
     /// What is believed about every region.

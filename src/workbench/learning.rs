@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::{Lane, Outcome, Viewer, Workbench};
 use crate::Shared;
+use crate::analysis::Model;
 use crate::analysis::validation::Census;
-use crate::analysis::{Learned, Model};
 use crate::belief::calibration::Validation;
-use crate::mission::{Confusion, Dependence, Teacher};
+use crate::mission::{Confusion, Dependence, Learned, Teacher};
 use crate::raster::Label;
 use crate::spectra::unit_minerals;
 
@@ -51,8 +51,11 @@ impl Workbench {
         })
     }
 
-    fn learned_tables(&self) -> Outcome<Shared<Learned>> {
+    pub(super) fn learned_tables(&self) -> Outcome<Shared<Learned>> {
         let mission = self.mission();
+        if let Some(onboard) = &mission.onboard {
+            return Ok(onboard.learned.clone());
+        }
         let teacher = mission.recognition.teacher;
         let reads = mission.hypotheses.confusion == Confusion::Learned && self.can_read();
         let (reader, shares) = (reads.then(|| self.reader(Viewer::Rover)), self.shares());

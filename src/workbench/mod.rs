@@ -6,6 +6,7 @@
 
 mod beliefs;
 mod candela;
+mod days;
 mod derived;
 mod learning;
 mod novelty;
@@ -14,6 +15,7 @@ mod pool;
 mod reading;
 mod simulating;
 mod sources;
+mod uplink;
 
 use std::cell::RefCell;
 

@@ -14,9 +14,11 @@ use itertools::Itertools;
 
 use super::{Lane, Outcome, Task, Unready, Workbench};
 use crate::novelty::autoencoder::{Epoch, Kind};
-use crate::novelty::{Channels, Clusters, Embedding, Model, Source, Tile, Tiles, Tiling, Training};
+use crate::novelty::{
+    Channels, Clusters, Embedding, Explorer, Model, Scorer, Source, Tile, Tiles, Tiling, Training,
+};
 use crate::work::Progress;
-use crate::{Error, Result, Shared};
+use crate::{ById, Error, Result, Shared};
 
 /// How the training of one kind of model stands.
 #[derive(Clone, Debug, Default)]
@@ -130,6 +132,17 @@ impl Workbench {
         let marked = mission.exploration.seen.iter().filter_map(|&pixel| tiling.layout().at(pixel));
         let usable = marked.filter(|&tile| tiling.is_usable(tile));
         [tiling.nearest(start)].into_iter().chain(usable).unique().collect()
+    }
+
+    /// A rover that has seen what the mission has, and judges novelty by latent distance.
+    pub fn explorer(&self) -> Outcome<ById<Explorer>> {
+        let embedding = self.embedding(self.mission().exploration.kind)?;
+        let inputs = (self.seen_tiles(embedding.tiling()), embedding);
+        self.derive(Lane::Medium, "Scoring tiles", inputs, |(seen, embedding), _| {
+            let mut explorer = Explorer::new(&Scorer::Distance(embedding), seen[0], 0);
+            seen.into_iter().for_each(|tile| explorer.see(tile));
+            Ok(explorer.into())
+        })
     }
 
     /// The unseen ground in groups of similar tiles, and the bits that the most novel is worth.

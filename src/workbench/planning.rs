@@ -8,12 +8,9 @@ use super::derived::settled;
 use super::{Lane, Outcome, Stream, Unready, Workbench};
 use crate::analysis::{self, Plan, Planning, Stakes, Surroundings};
 use crate::belief::Likelihood;
-use crate::mission::{Mission, SavedPlan};
+use crate::mission::Mission;
 use crate::raster::{Label, Labels};
-use crate::traverse::{
-    GainCurves, Ground, Interest, Lattice, Score, Settings, Waypoint, gain_by_budget,
-};
-use crate::uplink::CommandPlan;
+use crate::traverse::{GainCurves, Ground, Interest, Lattice, Settings, Waypoint, gain_by_budget};
 use crate::{ById, Error, Shared};
 
 /// What the budget allows.
@@ -57,6 +54,8 @@ impl Workbench {
             lattice: self.lattice()?,
             forbidden: no_data?.into_iter().chain([route.keep_out.clone()]).collect(),
             terrain: terrain?,
+            reliefs: self.mission().onboard.as_ref().and_then(|onboard| onboard.reliefs.clone()),
+            rover_at: route.start.filter(|_| route.is_start_exact),
             rover: route.rover,
             resource: route.resource,
         })
@@ -75,12 +74,13 @@ impl Workbench {
     /// What there is to learn, and where.
     pub fn stakes(&self) -> Outcome<Stakes> {
         let mission = self.mission();
-        let measured = mission.measurements.iter().map(|measurement| measurement.pixel).collect();
+        let measured = mission.measurements.clone();
         let curiosity = self.memo(self.curiosity()?, |curiosity, _| {
             curiosity.as_ref().map(|(clusters, weight)| {
                 Shared::from((clusters.labels.clone(), clusters.increments(*weight)))
             })
         });
+        let curiosity = curiosity.or_else(|| mission.onboard.as_ref()?.curiosity.clone());
         if mission.regions.list.is_empty() {
             // With no hypothesis to test, a route needs no model.
             let nothing =
@@ -120,9 +120,10 @@ impl Workbench {
 
     /// All that a planner is given.
     pub fn planning(&self) -> Outcome<Planning> {
-        let request = analysis::request(self.mission())?;
+        // What the scientist has yet to say is told before any work is waited for.
+        analysis::request(self.mission())?;
         let (ground, stakes) = (self.ground(), self.stakes());
-        Ok(Planning { ground: ground?, request, stakes: stakes?, seed: self.mission().seed })
+        Ok(Planning::new(self.mission(), ground?, stakes?)?)
     }
 
     /// What the budget allows.
@@ -184,46 +185,6 @@ impl Workbench {
         )
     }
 
-    /// The mission with today's plan as its saved one, if that is ready.
-    pub fn mission_with_plan(&self) -> Mission {
-        let plan = self.plan().ok().map(|plan| plan.saved().into());
-        Mission { plan: plan.or_else(|| self.mission().plan.clone()), ..self.mission().clone() }
-    }
-
-    /// Today's plan, ready for export.
-    pub fn command_plan_of_today(&self) -> Outcome<Shared<CommandPlan>> {
-        self.command_plan(self.plan()?.saved().into())
-    }
-
-    /// The saved plan, ready for export. It is checked against today's ground and request.
-    pub fn saved_command_plan(&self) -> Outcome<Shared<CommandPlan>> {
-        let missing =
-            || Error::invalid("the mission has no saved plan: run `outcrop plan --save` first");
-        self.command_plan(self.mission().plan.clone().ok_or_else(missing)?)
-    }
-
-    fn command_plan(&self, plan: Shared<SavedPlan>) -> Outcome<Shared<CommandPlan>> {
-        let inputs = (plan, self.planning()?, self.mission().clone());
-        self.derive(
-            Lane::Medium,
-            "Checking the plan",
-            inputs,
-            |(plan, planning, mission), progress| {
-                let problem = planning.problem()?;
-                if let Some(done) =
-                    plan.waypoints.iter().find(|stop| stop.measure && planning.is_spent(stop.pixel))
-                {
-                    return Err(Error::invalid(format!(
-                        "the saved plan measures at {}, which has been measured since: plan again",
-                        done.pixel
-                    )));
-                }
-                let score = Score::new(&plan.waypoints, &problem, &planning.objective(), progress)?;
-                Ok(CommandPlan::new(&mission, plan.planner, &score, problem.budget()).into())
-            },
-        )
-    }
-
     fn planned(&self) -> Outcome<Stream<Planned>> {
         let inputs = (self.planning()?, self.mission().route.planner);
         Ok(self.stream(
@@ -239,8 +200,10 @@ impl Workbench {
         ))
     }
 
-    fn no_data(&self) -> Outcome<Option<Labels>> {
-        let Some(image) = self.image()? else { return Ok(None) };
+    pub(super) fn no_data(&self) -> Outcome<Option<Labels>> {
+        let Some(image) = self.image()? else {
+            return Ok(self.mission().onboard.as_ref().map(|onboard| onboard.no_data.clone()));
+        };
         let inputs = (image, self.history.settled().study_area);
         self.derive(Lane::Medium, "Finding gaps in the scene", inputs, |(image, area), progress| {
             image.no_data(area, progress).map(Some)

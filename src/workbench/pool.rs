@@ -75,9 +75,7 @@ impl Pool {
         name: &'static str,
         work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
     ) -> Task<T> {
-        let running =
-            Arc::new(Running { name, progress: Progress::default(), since: Instant::now() });
-        self.list().push(Arc::downgrade(&running));
+        let running = self.track(name);
         let (sender, result) = channel();
         let task = Task { progress: running.progress.clone(), result };
         let wake = self.waker();
@@ -90,6 +88,14 @@ impl Pool {
             wake();
         });
         task
+    }
+
+    /// Lists work that is done elsewhere as running, until the result is dropped.
+    pub fn track(&self, name: &'static str) -> Arc<Running> {
+        let running =
+            Arc::new(Running { name, progress: Progress::default(), since: Instant::now() });
+        self.list().push(Arc::downgrade(&running));
+        running
     }
 
     /// The unfinished work, oldest first.

@@ -1,30 +1,72 @@
 //! The files that a mission refers to. Each is `None` if the mission has none.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Lane, Outcome, Workbench};
-use crate::geo::{Pixel, Ruler};
-use crate::scene::{ClassMap, Image, Terrain};
+use crate::geo::{Alignment, Grid, Pixel, Ruler};
+use crate::mission::Sources;
+use crate::scene::{ClassMap, Image, Overlay, Terrain};
 use crate::spectra::library::Library;
-use crate::work::Progress;
-use crate::{Error, Result, Shared, geo::Grid};
+use crate::{Error, Shared};
+
+type Placed = (PathBuf, Shared<Grid>, Alignment);
 
 impl Workbench {
-    /// The scene.
+    /// The scene, with the scientist's corrections.
     pub fn image(&self) -> Outcome<Option<Image>> {
+        let Some(image) = self.stored_image()? else { return Ok(None) };
+        let inputs = (image, self.history.settled().sources.corrections.clone());
+        self.derive(Lane::Quick, "Opening the scene", inputs, |(image, corrections), _| {
+            image.corrected(&corrections).map(Some)
+        })
+    }
+
+    /// The scene as its file has it.
+    pub fn stored_image(&self) -> Outcome<Option<Image>> {
         let Some(path) = self.mission().sources.scene.clone() else { return Ok(None) };
         let inputs = (path, self.mission().grid.bounds());
         self.derive(Lane::Quick, "Opening the scene", inputs, |(path, bounds), _| {
             let image = Image::open(&path)?;
-            if image.grid().bounds() == bounds {
-                return Ok(Some(image));
-            }
-            let (width, height) = (bounds.width, bounds.height);
-            Err(Error::file(
-                path,
-                format!("it is no longer the mission's {width} × {height} pixels"),
-            ))
+            image.require_size(bounds).map(|()| Some(image))
         })
+    }
+
+    /// The files that the mission names and that are not there.
+    pub fn missing_files(&self) -> Outcome<Vec<PathBuf>> {
+        let files: Vec<_> = self.mission().files().cloned().collect();
+        self.derive(Lane::Quick, "Looking for the files", files, |files, _| {
+            Ok(files.into_iter().filter(|path| !path.exists()).collect())
+        })
+    }
+
+    /// The digest of the scene's files, if they no longer hold what the mission was made on.
+    pub fn changed_scene(&self) -> Outcome<Option<String>> {
+        let Sources { scene: Some(path), scene_digest: Some(then), .. } = &*self.mission().sources
+        else {
+            return Ok(None);
+        };
+        let now = self.derive(Lane::Medium, "Checking the scene", path.clone(), |path, _| {
+            Ok(path.exists().then(|| Sources::digest_of(&path)))
+        })?;
+        Ok(now.filter(|now| now != then))
+    }
+
+    /// One of the further images, by its place in the list.
+    pub fn overlay(&self, index: usize) -> Outcome<Overlay> {
+        let path = &self.mission().sources.images[index];
+        self.derive_of(
+            index,
+            Lane::Quick,
+            "Opening an image",
+            self.placed(path),
+            |(path, grid, alignment), _| Overlay::open(&path, &grid, alignment),
+        )
+    }
+
+    /// What it takes to lay a raster on the scene.
+    fn placed(&self, path: &Path) -> Placed {
+        let mission = self.history.settled();
+        (path.to_owned(), mission.grid.clone(), mission.sources.alignment(path))
     }
 
     /// The scene, for what cannot do without it.
@@ -40,6 +82,11 @@ impl Workbench {
         })
     }
 
+    /// The planet or moon.
+    pub fn body(&self) -> Option<String> {
+        self.memo(self.mission().grid.clone(), |grid, _| grid.body())
+    }
+
     /// Ground distance. It fails for a scene with neither a map projection nor a pixel size.
     pub fn ruler(&self) -> Outcome<Ruler> {
         let grid = self.mission().grid.clone();
@@ -48,11 +95,13 @@ impl Workbench {
 
     /// The terrain model.
     pub fn terrain(&self) -> Outcome<Option<Terrain>> {
-        let Some(path) = self.mission().sources.elevation.clone() else { return Ok(None) };
-        let inputs = (path, self.history.settled().grid.clone());
-        self.derive(Lane::Medium, "Opening the terrain model", inputs, |(path, grid), _| {
-            Terrain::open(path, &grid).map(Some)
-        })
+        let Some(path) = &self.mission().sources.elevation else { return Ok(None) };
+        self.derive(
+            Lane::Medium,
+            "Opening the terrain model",
+            self.placed(path),
+            |(path, grid, alignment), _| Terrain::open_aligned(path, &grid, alignment).map(Some),
+        )
     }
 
     /// The spectral library.
@@ -65,23 +114,29 @@ impl Workbench {
 
     /// The reference map of units.
     pub fn unit_map(&self) -> Outcome<Option<Shared<ClassMap>>> {
-        let Some(path) = self.mission().sources.units.clone() else { return Ok(None) };
-        let inputs = (path, self.history.settled().grid.clone());
-        self.derive(Lane::Medium, "Reading the unit map", inputs, |(path, grid), progress| {
-            class_map(&path, &grid, progress)
-        })
+        self.class_map(0, "Reading the unit map", &self.mission().sources.units)
     }
 
     /// The reference map of minerals.
     pub fn mineral_map(&self) -> Outcome<Option<Shared<ClassMap>>> {
-        let Some(path) = self.mission().sources.minerals.clone() else { return Ok(None) };
-        let inputs = (path, self.history.settled().grid.clone());
-        self.derive(Lane::Medium, "Reading the mineral map", inputs, |(path, grid), progress| {
-            class_map(&path, &grid, progress)
-        })
+        self.class_map(1, "Reading the mineral map", &self.mission().sources.minerals)
     }
-}
 
-fn class_map(path: &Path, grid: &Grid, progress: &Progress) -> Result<Option<Shared<ClassMap>>> {
-    Ok(Some(ClassMap::read(path, grid, progress)?.into()))
+    fn class_map(
+        &self,
+        instance: usize,
+        name: &'static str,
+        path: &Option<PathBuf>,
+    ) -> Outcome<Option<Shared<ClassMap>>> {
+        let Some(path) = path else { return Ok(None) };
+        self.derive_of(
+            instance,
+            Lane::Medium,
+            name,
+            self.placed(path),
+            |(path, grid, alignment), progress| {
+                Ok(Some(ClassMap::read_aligned(path, &grid, alignment, progress)?.into()))
+            },
+        )
+    }
 }

@@ -49,6 +49,10 @@ impl Shell {
         assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
     }
 
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
     pub fn path(&self, name: &str) -> std::path::PathBuf {
         self.folder.path().join(name)
     }
@@ -151,26 +155,6 @@ fn a_plans_gain_is_the_answers_sum_over_its_sites() {
         assert_near(number(&plan["expected_gain_bits"]), gain, 0.1);
         assert!(number(&plan["length_m"]) <= 6044.0);
     }
-}
-
-#[test]
-fn a_traverse_on_mars_reads_back_as_mars() {
-    let shell = Shell::new(&shared!(""));
-    std::fs::write(shell.path("units.csv"), "unit,clay,salt\nlake,0.8,0.2\ndune,0.1,0.9\n")
-        .unwrap();
-    std::fs::write(shell.path("confusion.csv"), "mineral,clay,salt\nclay,0.9,0.1\nsalt,0.2,0.8\n")
-        .unwrap();
-    let tables = "--unit-minerals units.csv --confusion confusion.csv";
-    shell.json(&format!("new gale.json --image @/data/elevation/gale_crater_1m.tif {tables} --start 20,20 --goal 60,40"));
-    shell.json("plan gale.json --planner direct --save");
-    shell.json("export gale.json --format geojson --out gale.geojson");
-
-    let read_back = gdal::Dataset::open(shell.path("gale.geojson")).unwrap();
-    let mut layer = read_back.layer(0).unwrap();
-    assert_near(layer.spatial_ref().unwrap().semi_major().unwrap(), 3_396_190.0, 1.0);
-    let (lon, lat, _) = layer.features().next().unwrap().geometry().unwrap().get_point(0);
-    assert_near(lon, 137.4, 0.2);
-    assert_near(lat, -4.7, 0.2);
 }
 
 #[test]

@@ -231,7 +231,7 @@ fn plan_and_play(window: &mut Window) {
 
 fn save_reopen_and_export(window: &mut Window) {
     let folder = TempDir::new().unwrap();
-    let (path, saved) = (folder.path().join("sol.json"), window.bench().mission_with_plan());
+    let (path, saved) = (folder.path().join("sol.json"), window.bench().mission_to_save()());
     window.press(Modifiers::COMMAND, Key::S);
     window.enter_path(&path);
     window.press(Modifiers::COMMAND, Key::W);
@@ -239,13 +239,13 @@ fn save_reopen_and_export(window: &mut Window) {
     window.enter_path(&path);
     assert_eq!([window.mission(), Mission::open(&path).unwrap()], [saved.clone(), saved.clone()]);
 
-    window.click(&["Plan"]);
-    for format in ["JSON…", "CSV…", "GeoJSON…"] {
-        window.click(&["Export", format]);
+    window.click(&["Plan", "Edit and export it in Uplink", "Export"]);
+    for format in ["JSON", "CSV", "GeoJSON"] {
+        window.click(&[format, "Export…"]);
         window.key(Key::Enter);
     }
     let waypoints = saved.plan.unwrap().waypoints.len();
-    let exported = |extension| folder.path().join("sol-traverse").with_extension(extension);
+    let exported = |extension| folder.path().join("sol-day-1").with_extension(extension);
     assert_eq!(read_json(exported("json"))["waypoints"].as_array().unwrap().len(), waypoints);
     assert_eq!(read_json(exported("geojson"))["features"].as_array().unwrap().len(), waypoints + 1);
     assert_eq!(std::fs::read_to_string(exported("csv")).unwrap().lines().count(), waypoints + 1);

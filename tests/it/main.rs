@@ -1,36 +1,29 @@
 //! Tests against real data and independent answers, in one binary so that they link once.
 
-mod support;
-
 mod autoencoder;
-mod calibration;
-mod library;
-mod novelty;
-mod regions;
-mod table;
-
-mod geo;
-
 mod belief;
-
-mod scene;
-
-mod spectra;
-
-mod traverse;
-
-mod mission;
-
-mod samples;
-
-mod render;
-
+mod calibration;
 mod cli;
-mod layers;
-
 mod compare;
 mod first_mission;
+mod geo;
+mod layers;
+mod library;
+mod mission;
 mod monkey;
+mod novelty;
 mod novelty_workspace;
+mod regions;
+mod render;
+mod safety;
+mod samples;
+mod scene;
+mod shell;
+mod sources;
+mod spectra;
+mod support;
+mod table;
+mod traverse;
 mod unmapped;
+mod uplink;
 mod window;

@@ -1,9 +1,11 @@
 //! Edits, undo and the mission file.
 
-use outcrop::geo::{Grid, Pixel, PixelRect};
+use outcrop::geo::{Grid, Pixel, PixelRect, Tie};
 use outcrop::mission::*;
 use outcrop::raster::Shape;
-use outcrop::traverse::{Planner, Resource, Waypoint};
+use outcrop::scene::Corrections;
+use outcrop::spectra::library::Spectrum;
+use outcrop::traverse::{Calendar, Planner, Resource, Waypoint};
 use outcrop::{belief::normalised, table::Table};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -34,6 +36,7 @@ fn random_edit(rng: &mut Pcg64Mcg, mission: &Mission) -> Edit {
         .map(|unit| (unit, [(name.clone(), 1.0)].into()));
     let own =
         Overrides { shares: own_shares.collect(), confusion: (id == 2).then(|| table.clone()) };
+    let image = std::path::PathBuf::from(format!("/images/{other}.tif"));
     let edits: Vec<Edit> = vec![
         RegionEdit::Add.into(),
         RegionEdit::Add.into(),
@@ -91,11 +94,51 @@ fn random_edit(rng: &mut Pcg64Mcg, mission: &Mission) -> Edit {
         RouteEdit::KeepOut(stroke, rng.random()).into(),
         Edit::StudyArea(PixelRect::between(a, b)),
         Edit::PixelSize(rng.random_range(-1.0..30.0)),
-        Edit::Observe(vec![Measurement { pixel: a, reading: name }]),
+        JournalEdit::Observe(vec![
+            Measurement { pixel: a, reading: name.clone() },
+            Measurement { pixel: b, reading: "a".into() },
+        ])
+        .into(),
+        JournalEdit::NewDay(vec![Waypoint { pixel: c, measure: false }]).into(),
+        JournalEdit::Arrive(a).into(),
+        JournalEdit::Forget(
+            mission.measurements.iter().step_by(2).map(|made| made.pixel).collect(),
+        )
+        .into(),
+        RouteEdit::Skipped(vec![a]).into(),
+        RouteEdit::Drawn(vec![b, c]).into(),
+        RouteEdit::Calendar(Calendar {
+            days: index,
+            overnight_slope_deg: rng.random_range(0.0..99.0),
+        })
+        .into(),
+        Edit::Epoch(
+            mission
+                .clock()
+                .starting(mission.today(), Epoch::parse_time("2031-200T04:05:06.789").ok()),
+        ),
+        Edit::Epoch(mission.clock().numbering(mission.today(), id.into())),
+        Edit::Dictionary(Dictionary {
+            drive: format!("GO lat {id} to=\"a b\"").parse().unwrap(),
+            ..Default::default()
+        }),
+        SourceEdit::Corrections(Corrections {
+            fill: Some(-0.005),
+            scale: Some(rng.random_range(-1.0..9.0)),
+            wavelengths_nm: Some(row),
+        })
+        .into(),
+        SourceEdit::AddImage(image.clone()).into(),
+        SourceEdit::RemoveImage(image.clone()).into(),
+        SourceEdit::Ties(image, vec![Tie { shown: a.centre(), truly: b.centre() }; index]).into(),
         Edit::Seed(rng.random()),
         Edit::Plan(Some(SavedPlan {
             planner: Planner::Greedy,
             waypoints: vec![Waypoint { pixel: c, measure: true }],
+            nights: vec![index],
+            budget: Some(5.0),
+            inputs: Some(Fingerprint::of(mission)),
+            is_sent: rng.random(),
         })),
     ];
     edits[rng.random_range(0..edits.len())].clone()
@@ -151,7 +194,44 @@ fn a_mission_of_format_1_opens_whole() {
         (mission.route.goal, mission.route.budget),
         (Goal::At(Pixel::new(3, 1)), Some(50.0))
     );
+    assert_eq!(mission.measurements_of(0), &mission.measurements[..]);
     assert_eq!(mission.plan.unwrap().waypoints.last().unwrap().pixel, Pixel::new(3, 1));
+}
+
+#[test]
+fn a_mission_and_a_hypothesis_map_of_format_2_open_whole() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/missions");
+    let [mission, map] = ["json", "hmap"]
+        .map(|ending| Mission::open(&folder.join("format-2").with_extension(ending)).unwrap());
+    for mission in [&mission, &map] {
+        assert_eq!(
+            mission.days.iter().map(|day| (day.measurements, day.ended_at)).collect::<Vec<_>>(),
+            [(2, Some(Pixel::new(5, 3)))]
+        );
+        assert_eq!((mission.route.calendar.days, mission.route.is_start_exact), (2, true));
+        assert_eq!(
+            (&*mission.route.skipped, &*mission.route.drawn),
+            (&[Pixel::new(8, 0)][..], &[Pixel::new(8, 4)][..])
+        );
+        assert_eq!(mission.clock().start(1), Epoch::parse_time("2031-02-04 09:00").ok());
+        assert_eq!(mission.dictionary.drive.to_string(), "GO col row");
+    }
+    assert_eq!(mission.sources.corrections.scale, Some(100.0));
+    assert_eq!(
+        mission.sources.ties[&mission.sources.images[0]],
+        [Tie { shown: [1.0, 2.0], truly: [1.5, 2.5] }]
+    );
+    assert_eq!(mission.plan.as_ref().unwrap().nights.len(), 1);
+
+    let onboard = map.onboard.as_ref().unwrap();
+    let read = onboard.spectrometer.as_ref().unwrap().reader().unwrap();
+    let spectrum =
+        |values: [f32; 3]| Spectrum::new("", [500.0, 1000.0, 2000.0].into_iter().zip(values));
+    assert_eq!(
+        [[0.2, 0.3, 0.4], [0.5, 0.4, 0.3]].map(|values| read(&spectrum(values)).unwrap()),
+        ["1", "2"]
+    );
+    assert_eq!(onboard.reliefs.as_ref().unwrap().1[0][0].climb_mm, 2000);
 }
 
 #[test]
@@ -182,7 +262,7 @@ fn files_that_cannot_be_trusted_are_refused() {
     let text = std::fs::read_to_string(&path).unwrap();
 
     for (damaged, cause) in [
-        (text.replace("\"version\": 1", "\"version\": 2"), "newer Outcrop"),
+        (text.replace("\"version\": 2", "\"version\": 3"), "newer Outcrop"),
         (text.replace("\"id\": 1", "\"id\": 2"), "no region 1"),
         (text.replace("\"width\": 40", "\"width\": 20"), "does not fit the grid"),
         (text.replace("\"prior\": null", "\"prior\": [0.5]"), "the prior of region 1"),

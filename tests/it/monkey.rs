@@ -11,16 +11,17 @@ use crate::cli::Shell;
 use crate::support::shared;
 use crate::window::Window;
 
-const KEYS: [Key; 24] = {
+const KEYS: [Key; 29] = {
     use Key::*;
     [
         B, P, O, F, W, E, X, U, M, A, S, G, T, K, V, N, Delete, Enter, Escape, Space, Period, Num1,
-        Num2, Num3,
+        Num2, Num3, Num5, R, D, C, I,
     ]
 };
 
 /// What would leave the mission, or take minutes.
-const AVOIDED: [&str; 4] = ["File", "Novelty", "Run the experiment", "Figures"];
+const AVOIDED: [&str; 6] =
+    ["File", "Guided first mission", "Export…", "Novelty", "Run the experiment", "Figures"];
 
 #[test]
 fn a_monkey_cannot_make_it_panic() {

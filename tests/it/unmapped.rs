@@ -62,7 +62,7 @@ fn a_cube_and_a_library_alone_lead_to_an_exported_plan() {
     window.drag_on_map(&[[0.1, 0.2]]);
     window.drag_on_map(&[[0.9, 0.8]]);
     let folder = TempDir::new().unwrap();
-    window.click(&["Export", "JSON…"]);
+    window.click(&["Uplink", "Export", "Export…"]);
     window.enter_path(&folder.path().join("plan.json"));
     assert!(
         read_json(folder.path().join("plan.json"))["expected_gain_bits"].as_f64().unwrap() > 1.0
@@ -215,21 +215,9 @@ fn a_measured_plan_is_not_exported_and_a_wrong_reading_can_be_replaced() {
         0.8 / 0.99,
         1e-9,
     );
-    shell.assert_fails("export m.json --format csv --out plan.csv", "has been measured since");
+    shell.assert_fails("export m.json --format csv --out plan.csv", "driven and measured since");
     shell.json("plan m.json --save");
     shell.json("export m.json --format csv --out plan.csv");
-}
-
-#[test]
-fn the_window_does_not_save_over_a_change_from_outside() {
-    let shell = Shell::new(&shared!(""));
-    sediments(&shell, "");
-    let mut window = Window::new(Some(Opening::File(shell.path("m.json"))));
-    std::fs::write(shell.path("down.csv"), "col,row,reading\n0,0,laminated\n").unwrap();
-    shell.json("observe m.json down.csv");
-    window.press(egui::Modifiers::COMMAND, Key::S);
-    assert!(window.shows("something else has changed it"));
-    assert_eq!(Mission::open(&shell.path("m.json")).unwrap().measurements.len(), 1);
 }
 
 #[test]

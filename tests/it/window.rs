@@ -16,8 +16,12 @@ pub struct Window {
 
 impl Window {
     pub fn new(opening: Option<Opening>) -> Self {
-        let launch = Launch { opening, dialogs: Dialogs::Typed };
-        let builder = Harness::builder().with_size([1600.0, 1000.0]).with_step_dt(0.1).wgpu();
+        Self::launch(Launch { opening, ..Launch::default() }, [1600.0, 1000.0])
+    }
+
+    pub fn launch(launch: Launch, size: [f32; 2]) -> Self {
+        let launch = Launch { dialogs: Dialogs::Typed, ..launch };
+        let builder = Harness::builder().with_size(size).with_step_dt(0.1).wgpu();
         let mut window =
             Self { harness: builder.build_eframe(|context| App::new(context, launch)) };
         window.settle();

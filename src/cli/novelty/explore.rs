@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 
 use super::{Scene, embed};
 use crate::Result;
+use crate::cli::progress;
 use crate::cli::report::{Report, facts};
 use crate::experiments::puck::{Entrant, Experiment, Protocol, Results, Row};
 use crate::novelty::{Candidates, Model, Strategy, Tile};
-use crate::work::Progress;
 
 #[derive(Args)]
 pub struct Explore {
@@ -46,12 +46,14 @@ pub struct Walks {
 
 impl Explore {
     pub fn run(self) -> Result<Report> {
-        let (protocol, progress) = (self.walks.protocol()?, &Progress::default());
+        let protocol = self.walks.protocol()?;
         let model = Model::load(&self.model)?;
         let other = self.entropy_model.as_ref().map(Model::load).transpose()?;
         let tiles = self.scene.tiles(&self.scene.image, Some(model.channels()))?;
         let embedding = embed(&model, &self.model, &tiles)?;
-        let scorer = self.strategy.scorer(&tiles, &embedding, protocol.seed, progress)?;
+        let scorer = progress::reported("Preparing to score", |progress| {
+            self.strategy.scorer(&tiles, &embedding, protocol.seed, progress)
+        })?;
         let judge = match other.zip(self.entropy_model) {
             Some((model, path)) => embed(&model, &path, &tiles)?,
             None => embedding,
@@ -89,13 +91,13 @@ impl Walks {
 pub fn run(experiment: &Experiment) -> Result<Results> {
     let Experiment { judge, protocol, .. } = experiment;
     if protocol.length.min(judge.tiling().usable().len()) < judge.full_rank() {
-        eprintln!(
+        progress::say(format_args!(
             "warning: fewer than {} tiles span no volume in the latent space, so these entropies \
              compare only with those of walks of the same length",
             judge.full_rank()
-        );
+        ));
     }
-    experiment.run(|_| {}, &Progress::default())
+    progress::reported("Walking", |progress| experiment.run(|_| {}, progress))
 }
 
 pub fn row_json(row: &Row) -> Value {

@@ -11,9 +11,9 @@ use clap::{Args, Subcommand};
 pub use puck::Puck;
 
 use super::report::Report;
+use crate::cli::progress;
 use crate::novelty::{Channels, Embedding, Model, Source, TileSize, Tiles};
 use crate::scene::{Image, Terrain};
-use crate::work::Progress;
 use crate::{Error, Result};
 
 #[derive(Subcommand)]
@@ -74,11 +74,14 @@ impl Scene {
     }
 
     fn tiles(&self, image: &Path, channels: Option<Channels>) -> Result<Tiles> {
-        Tiles::cut(&self.source(image, channels)?, &Progress::default())
+        progress::reported("Cutting tiles", |progress| {
+            Tiles::cut(&self.source(image, channels)?, progress)
+        })
     }
 }
 
 /// Blames the model's file if it does not suit the tiles.
 fn embed(model: &Model, path: &Path, tiles: &Tiles) -> Result<Embedding> {
-    model.embed(tiles, &Progress::default()).map_err(|cause| Error::file(path, cause))
+    progress::reported("Embedding", |progress| model.embed(tiles, progress))
+        .map_err(|cause| Error::file(path, cause))
 }

@@ -7,13 +7,13 @@ use serde_json::json;
 use super::explore::{Walks, row_json, run, spread};
 use super::train::train;
 use super::{Scene, embed};
+use crate::cli::progress;
 use crate::cli::report::{Report, columns};
 use crate::experiments::puck::{Experiment, PUBLISHED_SCENES, Protocol, Results};
 use crate::novelty::autoencoder::Kind;
 use crate::novelty::{Embedding, Model, Strategy, Tiles, Training};
 use crate::quantity::p_value;
 use crate::stats::TTest;
-use crate::work::Progress;
 use crate::{Error, Result};
 
 #[derive(Args)]
@@ -35,7 +35,7 @@ pub struct Puck {
 
 impl Puck {
     pub fn run(self) -> Result<Report> {
-        let (protocol, progress) = (self.walks.protocol()?, &Progress::default());
+        let protocol = self.walks.protocol()?;
         let loaded: Vec<Model> = self.models.iter().map(Model::load).try_collect()?;
         if let Some(kind) = loaded.iter().map(Model::kind).duplicates().next() {
             return Err(Error::invalid(format!("--models names more than one {}", kind.name())));
@@ -47,7 +47,9 @@ impl Puck {
                 .map(|(model, path)| Ok((model.kind(), embed(model, path, &tiles)?)))
                 .collect::<Result<_>>()?,
         };
-        let results = run(&Experiment::new(&tiles, &embeddings, protocol, progress)?)?;
+        let results = run(&progress::reported("Preparing to score", |progress| {
+            Experiment::new(&tiles, &embeddings, protocol, progress)
+        })?)?;
 
         let differences = differences(&tiles, protocol);
         let pairs = results.rows.iter().array_combinations();
@@ -81,7 +83,12 @@ impl Puck {
         let embedding = |kind| {
             let mut training = Training::new(&lessons, kind, self.walks.seed)?;
             train(&mut training, self.epochs, |_| Ok(()))?;
-            Ok((kind, training.model().embed(tiles, &Progress::default())?))
+            Ok((
+                kind,
+                progress::reported("Embedding", |progress| {
+                    training.model().embed(tiles, progress)
+                })?,
+            ))
         };
         Kind::ALL.into_iter().map(embedding).collect()
     }

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{Scene, embed};
 use crate::cli::report::{Report, columns};
 use crate::geo::Pixel;
+use crate::mission::Mission;
 use crate::novelty::{Candidates, Explorer, Likeness, Model, Scorer, Tile};
 use crate::{Error, Result};
 
@@ -21,6 +22,9 @@ pub struct Rank {
     /// The number of tiles to list
     #[arg(long, value_name = "N", default_value_t = 20)]
     top: usize,
+    /// Write each tile's novelty as GeoTIFF, or as ENVI for .hdr and .img
+    #[arg(long, value_name = "RASTER")]
+    out: Option<PathBuf>,
     #[command(flatten)]
     scene: Scene,
 }
@@ -40,6 +44,12 @@ impl Rank {
         let scorer = Scorer::Distance(embed(&model, &self.model, &tiles)?);
         let mut explorer = Explorer::new(&scorer, start, 0);
         seen.into_iter().for_each(|tile| explorer.see(tile));
+
+        if let Some(out) = &self.out {
+            let mission = Mission::of_scene(&self.scene.image)?;
+            mission.check_output(out, Some(&self.model))?;
+            explorer.write_layer(out, &mission.grid)?;
+        }
 
         let ranking = explorer.ranking(Candidates::Anywhere).into_iter().take(self.top);
         let likenesses = ranking.filter_map(|it| Some((it.tile, explorer.likeness(it.tile)?)));

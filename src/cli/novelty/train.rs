@@ -6,6 +6,7 @@ use itertools::{Itertools, chain};
 use serde_json::json;
 
 use super::Scene;
+use crate::cli::progress;
 use crate::cli::report::{Report, facts};
 use crate::disk::{folder_of, followed};
 use crate::novelty::autoencoder::Kind;
@@ -13,7 +14,6 @@ use crate::novelty::{Channels, Model, Source, State, Tiles, Training};
 use crate::quantity::duration;
 use crate::scene::Terrain;
 use crate::stats::mean;
-use crate::work::Progress;
 use crate::{Error, Result};
 
 #[derive(Args)]
@@ -53,7 +53,7 @@ impl Train {
         let channels = earlier.as_ref().map(Model::channels).or(self.input.map(Channels::from));
         let source = self.scene.source(&self.scene.image, channels)?;
         check_output(&self.out, &source)?;
-        let tiles = Tiles::cut(&source, &Progress::default())?;
+        let tiles = progress::reported("Cutting tiles", |progress| Tiles::cut(&source, progress))?;
         let mut training = match (earlier, self.autoencoder) {
             (Some(model), _) => Training::from_model(&tiles, &model, self.seed)?,
             (None, kind) => Training::new(&tiles, kind.expect("clap requires one"), self.seed)?,
@@ -61,7 +61,7 @@ impl Train {
         train(&mut training, self.epochs, |model| model.save(&self.out))?;
 
         let (began, tiling, epochs) = (Instant::now(), tiles.tiling(), training.epochs());
-        training.model().embed(&tiles, &Progress::default())?;
+        progress::reported("Embedding", |progress| training.model().embed(&tiles, progress))?;
         let encode_rate = tiling.usable().len() as f64 / began.elapsed().as_secs_f64();
         let train_rate = mean(&epochs.iter().map(|epoch| epoch.train_tiles_per_s).collect_vec());
         let losses = epochs.iter().map(|epoch| epoch.validation_loss).collect_vec();
@@ -111,18 +111,18 @@ pub fn train(
 ) -> Result<()> {
     while !training.is_finished(epochs as usize) {
         let before = training.model().clone();
-        let epoch = training.epoch(&Progress::default())?;
+        let epoch = progress::reported("Training", |progress| training.epoch(progress))?;
         if *training.model() != before {
             keep(training.model())?;
         }
-        eprintln!(
+        progress::say(format_args!(
             "{} epoch {}: loss {:.2} in training and {:.2} in validation; at most {} left",
             before.kind().name(),
             epoch.number,
             epoch.training_loss,
             epoch.validation_loss,
             duration(training.time_left(epochs as usize).unwrap_or_default().as_secs_f64()),
-        );
+        ));
     }
     Ok(())
 }

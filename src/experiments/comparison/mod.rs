@@ -157,8 +157,12 @@ impl Comparison {
         let objective =
             Stakes { interests: interests.into(), curiosity: None, ..self.stakes.clone() }
                 .objective(&lattice);
-        let surroundings =
-            Surroundings { lattice, resource: Resource::Distance, ..self.surroundings.clone() };
+        let surroundings = Surroundings {
+            lattice,
+            rover_at: None,
+            resource: Resource::Distance,
+            ..self.surroundings.clone()
+        };
         Ok(Strip { ground: surroundings.ground(progress)?, objective })
     }
 

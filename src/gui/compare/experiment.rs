@@ -77,7 +77,7 @@ impl Experiment {
                 widgets::callout(
                     ui,
                     icons::INFO,
-                    theme::WARNING,
+                    theme::inks().warning,
                     "The mission or the settings have changed since these results were made.",
                 );
             }
@@ -112,9 +112,9 @@ impl Experiment {
         let (Some(run), Some((summaries, _))) = (&self.run, self.results(desk)) else {
             return strips(ui, desk, map);
         };
-        ui.painter().rect_filled(ui.max_rect(), 0, theme::BACKDROP);
+        ui.painter().rect_filled(ui.max_rect(), 0, theme::inks().backdrop);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            theme::panel().fill(theme::BACKDROP).show(ui, |ui| {
+            theme::panel().fill(theme::inks().backdrop).show(ui, |ui| {
                 let (done, all) =
                     (summaries[STRIPS.len()].trials(), run.design.pairs * STRIPS.len());
                 widgets::section(ui, &format!("Means of {done} of {all} simulated trials"), |ui| {
@@ -160,17 +160,17 @@ fn strips(ui: &mut Ui, desk: &mut Desk, map: &mut Map) {
             canvas.painter.rect_stroke(
                 strip,
                 0,
-                Stroke::new(1.5, theme::STRONG),
+                Stroke::new(1.5, theme::inks().strong),
                 egui::StrokeKind::Middle,
             );
             let label = strip.center_top() + egui::vec2(0.0, 2.5 * theme::GAP);
-            canvas.dot(label, theme::PIN_RADIUS, theme::STRONG);
+            canvas.dot(label, theme::PIN_RADIUS, theme::inks().strong);
             canvas.painter.text(
                 label,
                 Align2::CENTER_CENTER,
                 name,
                 theme::heading(),
-                theme::BACKDROP,
+                theme::inks().backdrop,
             );
         }
     });

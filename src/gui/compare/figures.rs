@@ -4,10 +4,10 @@ use egui::{RichText, Ui};
 use egui_plot::{Corner, Line, PlotUi};
 use itertools::Itertools;
 
-use super::results::box_with_mean;
 use crate::experiments::gain::GAIN_EXAMPLE;
 use crate::experiments::learning::{LearningCurve, LearningStage};
 use crate::gui::desk::Desk;
+use crate::gui::widgets::box_with_mean;
 use crate::gui::{theme, widgets};
 use crate::raster::category_colour;
 use crate::stats::{BoxSummary, mean};
@@ -67,7 +67,7 @@ pub fn gain(ui: &mut Ui, desk: &Desk) {
 }
 
 pub fn learning(ui: &mut Ui, desk: &Desk) {
-    theme::panel().fill(theme::BACKDROP).show(ui, |ui| {
+    theme::panel().fill(theme::inks().backdrop).show(ui, |ui| {
         let latest = desk.bench.latest(Workbench::learning_curves);
         let curves = match latest.value {
             Some(Some(curves)) => curves,
@@ -112,7 +112,7 @@ fn boxes(
     plot.height(height).include_y(0.0).include_y(top).show(ui, |plot| {
         for (place, values) in curve.stages.iter().map(of).enumerate() {
             BoxSummary::of(values).into_iter().for_each(|spread| {
-                box_with_mean(plot, place, &spread, mean(values), theme::ACCENT)
+                box_with_mean(plot, place, &spread, mean(values), theme::inks().accent)
             });
         }
     });

@@ -104,7 +104,7 @@ impl Panels for ComparePanels {
         }
     }
 
-    fn run(&mut self, command: Command) {
+    fn run(&mut self, command: Command, _: &mut Desk) {
         self.race.timeline.run(command);
     }
 }

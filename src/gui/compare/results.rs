@@ -1,12 +1,10 @@
 //! The paper's Table II, Table III and Figure 9.
 
-use egui::{Color32, RichText, Stroke, Ui};
-use egui_plot::{BoxElem, BoxPlot, BoxSpread, PlotUi, Points};
+use egui::{RichText, Ui};
 
 use crate::experiments::comparison::{Measure, Summary};
 use crate::gui::{theme, widgets};
 use crate::quantity::p_value;
-use crate::stats::BoxSummary;
 use crate::traverse::Planner;
 
 /// Differences that chance would give more often than this are shown faintly.
@@ -21,7 +19,10 @@ pub fn means(ui: &mut Ui, summary: &Summary) {
         };
         [RichText::new(measure.title())]
             .into_iter()
-            .chain((0..summary.planners.len()).map(|planner| mean(planner).color(theme::STRONG)))
+            .chain(
+                (0..summary.planners.len())
+                    .map(|planner| mean(planner).color(theme::inks().strong)),
+            )
             .collect()
     });
     widgets::table(ui, header(summary), rows);
@@ -38,9 +39,9 @@ pub fn tests(ui: &mut Ui, summary: &Summary, measure: Measure) {
         Some(test) => {
             let (difference, p) = (test.result.mean_difference, test.result.p);
             let ink = match (p < SIGNIFICANCE, measure.favours_first(difference)) {
-                (false, _) => theme::WEAK,
-                (true, true) => theme::ACCENT,
-                (true, false) => theme::WARNING,
+                (false, _) => theme::inks().weak,
+                (true, true) => theme::inks().accent,
+                (true, false) => theme::inks().warning,
             };
             RichText::new(format!("{} ({})", measure.text(difference), p_value(p)))
                 .font(theme::small())
@@ -75,29 +76,9 @@ pub fn boxes(ui: &mut Ui, summary: &Summary, measure: Measure) {
         .show(ui, |plot| {
             for (index, &planner) in summary.planners.iter().enumerate() {
                 let Some((spread, mean)) = summary.normalised(measure, index) else { continue };
-                box_with_mean(plot, index, &spread, mean, theme::planner_colour(planner));
+                widgets::box_with_mean(plot, index, &spread, mean, theme::planner_colour(planner));
             }
         });
-}
-
-pub fn box_with_mean(
-    plot: &mut PlotUi<'_>,
-    place: usize,
-    spread: &BoxSummary,
-    mean: f64,
-    colour: Color32,
-) {
-    let BoxSummary { lower_whisker, quartile_1, median, quartile_3, upper_whisker, .. } = *spread;
-    let element = BoxElem::new(
-        place as f64,
-        BoxSpread::new(lower_whisker, quartile_1, median, quartile_3, upper_whisker),
-    )
-    .box_width(0.5)
-    .whisker_width(0.25)
-    .fill(colour.gamma_multiply(0.25))
-    .stroke(Stroke::new(1.25, colour));
-    plot.box_plot(BoxPlot::new("", vec![element]));
-    plot.points(Points::new("Mean", [place as f64, mean]).color(theme::STRONG).radius(2.5));
 }
 
 fn header(summary: &Summary) -> Vec<RichText> {

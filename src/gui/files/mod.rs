@@ -2,82 +2,92 @@
 
 mod capture;
 mod errand;
-mod leaving;
 mod opening;
 mod picker;
+mod questions;
+mod recovery;
 mod saving;
+mod writing;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use capture::Capture;
 use egui::{Context, ViewportCommand};
 pub use errand::Errand;
 use errand::{Read, Write};
-pub use leaving::Leaving;
-use leaving::Verdict;
 use opening::Opened;
 pub use opening::Opening;
 pub use picker::Dialogs;
 use picker::{Answer, Picker, Question};
-pub use saving::Home;
+use questions::Verdict;
+use recovery::{Autosave, Orphan};
 use saving::Save;
+use writing::Writing;
 
 use super::document::{Document, Part};
+use super::guide::Guide;
 use super::notices::Notices;
-use crate::Result;
-use crate::mission::Mission;
 use crate::render::Gpu;
 use crate::uplink::Format;
-use crate::workbench::{Lane, Pool, Task, Unready};
+use crate::workbench::{Lane, Pool, Task};
 
 pub struct Files {
     pool: Pool,
     dialogs: Dialogs,
+    /// Where samples and drafts are kept.
+    data_folder: Option<PathBuf>,
     picker: Option<(Purpose, Picker)>,
     opening: Option<Task<Opened>>,
-    /// Held until they end, as dropping a task would cancel it.
-    writing: Vec<Task<Written>>,
-    /// A save that waits for the one before it, so that the newer is the one that stays.
-    next_save: Option<Save>,
-    /// An export that waits for its plan.
-    exporting: Option<(Format, PathBuf)>,
-    capture: Option<Capture>,
+    writing: Writing,
+    autosave: Autosave,
+    /// Looks for drafts that a crash has left, or clears one away. It gives those still to offer.
+    sweep: Option<Task<Vec<Orphan>>>,
+    orphans: Vec<Orphan>,
     leaving: Option<Leaving>,
     has_quit: bool,
+}
+
+/// What follows once the open mission is saved or given up.
+pub enum Leaving {
+    Close,
+    Quit,
+    Replace(Box<Opened>),
 }
 
 enum Purpose {
     Open,
     Save,
     Read(Read),
-    Export(Format),
+    Export(Format, Option<i64>),
     Capture(Part),
     Write(Write),
 }
 
-enum Written {
-    Mission(Home, Box<Mission>),
-    Export(PathBuf),
-}
-
 impl Files {
-    pub fn new(pool: Pool, dialogs: Dialogs) -> Self {
+    pub fn new(pool: Pool, dialogs: Dialogs, data_folder: Option<PathBuf>) -> Self {
+        let drafts = data_folder.as_ref().map(|folder| folder.join("drafts"));
         Self {
+            sweep: drafts.clone().map(|drafts| {
+                pool.spawn(Lane::Quick, "Looking for drafts", move |_| Ok(Orphan::all(&drafts)))
+            }),
+            autosave: Autosave::new(drafts),
             pool,
             dialogs,
+            data_folder,
             picker: None,
             opening: None,
-            writing: Vec::new(),
-            next_save: None,
-            exporting: None,
-            capture: None,
+            writing: Writing::default(),
+            orphans: Vec::new(),
             leaving: None,
             has_quit: false,
         }
     }
 
     pub fn is_asking(&self) -> bool {
-        self.picker.is_some() || self.leaving.is_some()
+        self.picker.is_some()
+            || self.leaving.is_some()
+            || self.writing.is_in_conflict
+            || !self.orphans.is_empty()
     }
 
     pub fn is_opening(&self) -> bool {
@@ -85,7 +95,7 @@ impl Files {
     }
 
     pub fn is_capturing(&self) -> bool {
-        self.capture.is_some()
+        self.writing.capture.is_some()
     }
 
     pub fn has_quit(&self) -> bool {
@@ -94,9 +104,11 @@ impl Files {
 
     /// The open mission stays until the new one has been read.
     pub fn open(&mut self, opening: Opening) {
-        self.opening = Some(
-            self.pool.spawn(Lane::Medium, opening.activity(), |progress| opening.read(progress)),
-        );
+        let folder = self.data_folder.clone();
+        self.opening =
+            Some(self.pool.spawn(Lane::Medium, opening.activity(), |progress| {
+                opening.read(folder, progress)
+            }));
     }
 
     pub fn leave(&mut self, leaving: Leaving) {
@@ -105,7 +117,7 @@ impl Files {
 
     pub fn save(&mut self, document: &Document) {
         match &document.home {
-            Some(_) => self.next_save = Some(Save::new(None)),
+            Some(home) => self.writing.save = Some(Save::at_home(home)),
             None => self.ask_where_to_save(document),
         }
     }
@@ -121,11 +133,18 @@ impl Files {
         );
     }
 
-    pub fn ask_where_to_export(&mut self, format: Format, document: &Document) {
-        let path = document.suggested_path(&format!("-traverse.{}", format.extension()));
+    pub fn ask_where_to_export(&mut self, format: Format, day: Option<i64>, document: &Document) {
+        let (clock, today) = (document.desk.bench.clock(), document.desk.bench.mission().today());
+        let ending = format!(
+            "-{}-{}.{}",
+            clock.noun(),
+            day.unwrap_or(clock.number(today)),
+            format.extension()
+        );
+        let title = format!("Export as {}", format.title());
         self.ask(
-            Purpose::Export(format),
-            Question::to_write(&format!("Export as {}", format.title()), path),
+            Purpose::Export(format, day),
+            Question::to_write(&title, document.suggested_path(&ending)),
         );
     }
 
@@ -143,27 +162,36 @@ impl Files {
         document: &mut Option<Document>,
         notices: &mut Notices,
     ) {
-        document.iter_mut().for_each(|document| self.follow_errands(context, document));
+        document.iter_mut().for_each(|document| self.follow_errand(document));
         self.follow_picker(context, document.as_mut());
         match self.opening.as_mut().and_then(Task::take).inspect(|_| self.opening = None) {
             Some(Ok(opened)) => self.leave(Leaving::Replace(Box::new(opened))),
             Some(Err(error)) => notices.failed(&error),
             None => {}
         }
-        if let Some(document) = document
-            && let Err(error) = self.follow_writes(document, notices)
-        {
-            notices.failed(&error);
-            self.leaving = None;
+        if let Some(document) = document {
+            if let Err(error) = self.writing.follow(context, document, notices) {
+                notices.failed(&error);
+                self.leaving = None;
+            }
+            self.follow_conflict(context, document);
         }
         self.follow_leaving(context, gpu, document);
+        self.follow_orphans(context);
+        if let Err(error) = self.autosave.follow(context, &self.pool, document.as_ref()) {
+            notices.failed(&error);
+        }
+        // A draft that outlived a deliberate exit would be taken for a crash.
+        if self.has_quit && self.autosave.is_clear() {
+            context.send_viewport_cmd(ViewportCommand::Close);
+        }
     }
 
     fn ask(&mut self, purpose: Purpose, question: Question) {
         self.picker.get_or_insert_with(|| (purpose, Picker::new(question, self.dialogs)));
     }
 
-    fn follow_errands(&mut self, context: &Context, document: &mut Document) {
+    fn follow_errand(&mut self, document: &mut Document) {
         match document.desk.errand.take() {
             Some(Errand::Read(title, read)) => {
                 self.ask(Purpose::Read(read), Question::to_read(&title))
@@ -176,20 +204,6 @@ impl Files {
             }
             None => {}
         }
-        if let Some(write) = self.capture.as_mut().and_then(|capture| capture.poll(context))
-            && let Some(capture) = self.capture.take()
-        {
-            self.write(capture.path, write, document);
-        }
-    }
-
-    fn write(&mut self, path: PathBuf, write: Write, document: &Document) {
-        let (mission, mission_path) =
-            (document.desk.mission(), document.home.clone().map(|home| home.path));
-        self.writing.push(self.pool.spawn(Lane::Medium, "Writing", move |progress| {
-            mission.check_output(&path, mission_path.as_deref())?;
-            write(&path, progress).map(|()| Written::Export(path))
-        }));
     }
 
     fn follow_picker(&mut self, context: &Context, document: Option<&mut Document>) {
@@ -202,79 +216,94 @@ impl Files {
         match (purpose, document) {
             (Purpose::Open, _) => self.open(Opening::File(path)),
             (_, None) => {}
-            (Purpose::Save, _) => self.next_save = Some(Save::new(Some(path))),
-            (Purpose::Export(format), _) => self.exporting = Some((format, path)),
+            (Purpose::Save, _) => self.writing.save = Some(Save::over(path)),
+            (Purpose::Export(format, day), _) => self.writing.export = Some((format, day, path)),
             (Purpose::Capture(part), Some(document)) => {
-                self.capture = Some(Capture::new(path, document.place_of(part)))
+                self.writing.capture = Some(Capture::new(path, document.place_of(part)))
             }
-            (Purpose::Write(write), Some(document)) => self.write(path, write, document),
+            (Purpose::Write(write), Some(document)) => self.writing.write(path, write, document),
             (Purpose::Read(read), Some(document)) => read(&mut document.desk, path),
         }
     }
 
-    fn follow_writes(&mut self, document: &mut Document, notices: &mut Notices) -> Result<()> {
-        let mut ended = Vec::new();
-        self.writing.retain_mut(|task| task.take().map(|result| ended.push(result)).is_none());
-        for written in ended {
-            match written? {
-                Written::Mission(home, mission) => {
-                    notices.succeeded(format!("Saved {}", file_name(&home.path)));
-                    document.mark_saved(home, *mission);
-                }
-                Written::Export(path) => notices.succeeded(format!("Wrote {}", file_name(&path))),
+    fn follow_conflict(&mut self, context: &Context, document: &Document) {
+        let asked =
+            self.writing.is_in_conflict.then(|| questions::changed_on_disk(context, document));
+        let Some(verdict) = asked.flatten() else { return };
+        self.writing.is_in_conflict = false;
+        match verdict {
+            Verdict::Keep => self.ask_where_to_save(document),
+            Verdict::Discard => {
+                self.writing.save = document.home.clone().map(|home| Save::over(home.path))
             }
+            Verdict::Cancel => self.leaving = None,
         }
-        if let Some(save) =
-            self.next_save.take_if(|save| self.writing.is_empty() && save.is_ready(document))
-        {
-            let work = save.work(document);
-            let written =
-                move |_: &_| work().map(|(home, edited)| Written::Mission(home, Box::new(edited)));
-            self.writing.push(self.pool.spawn(Lane::Quick, "Saving", written));
+        context.request_repaint();
+    }
+
+    fn follow_orphans(&mut self, context: &Context) {
+        if let Some(found) = self.sweep.as_mut().and_then(Task::take) {
+            (self.sweep, self.orphans) = (None, found.unwrap_or_default());
         }
-        let Some((format, path)) = self.exporting.take() else { return Ok(()) };
-        match document.desk.bench.command_plan_of_today() {
-            Err(Unready::Working) => self.exporting = Some((format, path)),
-            Err(Unready::Failed(error)) => return Err(error),
-            Ok(plan) => {
-                self.write(path, Box::new(move |path, _| plan.export(format, path)), document)
+        let is_free = self.leaving.is_none() && self.picker.is_none() && !self.is_opening();
+        let asked = self
+            .orphans
+            .last()
+            .filter(|_| is_free)
+            .and_then(|orphan| questions::orphan(context, orphan));
+        let Some((verdict, orphan)) =
+            asked.and_then(|verdict| Some((verdict, self.orphans.pop()?)))
+        else {
+            return;
+        };
+        let others = std::mem::take(&mut self.orphans);
+        match verdict {
+            // A window holds one mission, so any others wait for the next.
+            Verdict::Keep => {
+                self.opening =
+                    Some(self.pool.spawn(Lane::Quick, "Recovering", |_| orphan.recover()))
             }
+            Verdict::Discard => {
+                self.sweep = Some(
+                    self.pool
+                        .spawn(Lane::Quick, "Discarding", |_| orphan.discard().map(|()| others)),
+                )
+            }
+            Verdict::Cancel => self.orphans = others,
         }
-        Ok(())
+        context.request_repaint();
     }
 
     fn follow_leaving(&mut self, context: &Context, gpu: &Gpu, document: &mut Option<Document>) {
-        let is_writing =
-            !self.writing.is_empty() || self.next_save.is_some() || self.exporting.is_some();
-        if self.leaving.is_none() || self.picker.is_some() || is_writing {
+        if self.leaving.is_none() || self.picker.is_some() || self.writing.is_busy() {
             return;
         }
         if let Some(open) = document
             .as_ref()
             .filter(|open| open.has_unsaved_changes() || open.desk.bench.has_unsaved_model())
         {
-            match leaving::ask(context, open) {
+            match questions::unsaved(context, open) {
                 None => return,
-                Some(Verdict::Save) => return self.save(open),
-                Some(Verdict::Stay) => return self.leaving = None,
+                Some(Verdict::Keep) => return self.save(open),
+                Some(Verdict::Cancel) => return self.leaving = None,
                 Some(Verdict::Discard) => {}
             }
         }
+        *document = None;
         match self.leaving.take() {
             Some(Leaving::Replace(opened)) => {
-                let Opened { mission, name, home } = *opened;
-                *document = Some(Document::new(mission, name, home, self.pool.clone(), gpu));
+                let Opened { mission, name, home, draft, is_guided } = *opened;
+                let opened =
+                    document.insert(Document::new(mission, name, home, self.pool.clone(), gpu));
+                opened.guide = is_guided.then(Guide::default);
+                if let Some(shelf) = draft {
+                    opened.mark_unsaved();
+                    self.autosave.adopt(shelf, &self.pool);
+                }
             }
-            Some(Leaving::Quit) => {
-                self.has_quit = true;
-                context.send_viewport_cmd(ViewportCommand::Close);
-            }
-            Some(Leaving::Close) | None => *document = None,
+            Some(Leaving::Quit) => self.has_quit = true,
+            Some(Leaving::Close) | None => {}
         }
         context.request_repaint();
     }
-}
-
-pub fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }

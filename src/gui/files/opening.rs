@@ -1,7 +1,8 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::Home;
-use crate::disk::resolved;
+use super::recovery::Shelf;
+use crate::disk::{Watched, file_stem};
 use crate::mission::Mission;
 use crate::samples::Sample;
 use crate::work::Progress;
@@ -14,43 +15,41 @@ pub enum Opening {
     File(PathBuf),
     /// A sample mission. Its scene is generated on first use, in the user's data folder.
     Sample(Sample),
+    /// The same, with the guide to a first mission.
+    Guided(Sample),
 }
 
 pub struct Opened {
     pub mission: Mission,
     pub name: String,
     /// Where Save writes without asking.
-    pub home: Option<Home>,
+    pub home: Option<Watched>,
+    /// The draft that it was recovered from.
+    pub draft: Option<Arc<Shelf>>,
+    pub is_guided: bool,
 }
 
 impl Opening {
     pub(super) fn activity(&self) -> &'static str {
         match self {
             Self::File(_) => "Opening",
-            Self::Sample(_) => "Generating the simulated scene",
+            Self::Sample(_) | Self::Guided(_) => "Generating the simulated scene",
         }
     }
 
-    pub(super) fn read(self, progress: &Progress) -> Result<Opened> {
-        match self {
-            Self::File(path) => {
-                let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-                Ok(match Mission::is_mission_file(&path) {
-                    true => Opened {
-                        mission: Mission::open(&path)?,
-                        name,
-                        home: Some(Home::at(resolved(&path))),
-                    },
-                    false => Opened { mission: Mission::of_scene(&path)?, name, home: None },
-                })
+    pub(super) fn read(self, data_folder: Option<PathBuf>, progress: &Progress) -> Result<Opened> {
+        let (name, home, mission) = match &self {
+            Self::File(path) if Mission::is_mission_file(path) => {
+                (file_stem(path), Some(Watched::new(path)), Mission::open(path)?)
             }
-            Self::Sample(sample) => {
-                let data = dirs::data_local_dir()
+            Self::File(path) => (file_stem(path), None, Mission::of_scene(path)?),
+            Self::Sample(sample) | Self::Guided(sample) => {
+                let folder = data_folder
                     .ok_or_else(|| Error::invalid("there is no home folder for the sample"))?;
-                let folder = data.join("outcrop/samples");
-                let mission = Mission::open(&sample.write(&folder, progress)?)?;
-                Ok(Opened { mission, name: format!("{} (simulated)", sample.name), home: None })
+                let path = sample.write(&folder.join("samples"), progress)?;
+                (format!("{} (simulated)", sample.name), None, Mission::open(&path)?)
             }
-        }
+        };
+        Ok(Opened { mission, name, home, draft: None, is_guided: matches!(self, Self::Guided(_)) })
     }
 }

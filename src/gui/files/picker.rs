@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
-use egui::{Align, Context, Id, Key, Layout, Modal, RichText, TextEdit};
+use egui::{Context, Key, TextEdit};
 
-use super::file_name;
-use crate::disk::folder_of;
+use crate::disk::{file_name, folder_of};
 use crate::gui::theme::{self, GAP};
-use crate::gui::widgets::primary_button;
+use crate::gui::widgets::{answers, dialog};
 use crate::workbench::{Lane, Pool, Task};
 
 /// How the window asks for files.
@@ -117,11 +116,8 @@ impl Picker {
 
 impl Typing {
     fn show(&mut self, context: &Context, pool: &Pool, question: &Question) -> Option<Answer> {
-        let (mut confirmed, mut cancelled) =
-            (context.input(|keys| keys.key_pressed(Key::Enter)), false);
-        let modal = Modal::new(Id::unique("path")).frame(theme::dialog()).show(context, |ui| {
-            ui.set_width(theme::DIALOG_WIDTH);
-            ui.label(RichText::new(&question.title).heading().color(theme::STRONG));
+        let entered = context.input(|keys| keys.key_pressed(Key::Enter));
+        let modal = dialog(context, &question.title, theme::DIALOG_WIDTH, |ui| {
             let field = TextEdit::singleline(&mut self.text).hint_text("Type or paste a path");
             let field =
                 ui.add(field.desired_width(f32::INFINITY).margin(GAP)).accessible_name("Path");
@@ -132,17 +128,15 @@ impl Typing {
                 (self.looking, self.would_replace) = (None, false);
             }
             if self.would_replace {
-                ui.colored_label(theme::WARNING, "A file of that name is there already.");
+                ui.colored_label(theme::inks().warning, "A file of that name is there already.");
             }
-            ui.add_space(GAP);
-            ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-                confirmed |= ui
-                    .add(primary_button(if self.would_replace { "Replace" } else { "OK" }))
-                    .clicked();
-                cancelled = ui.button("Cancel").clicked();
-            });
+            answers(
+                ui,
+                &[(if self.would_replace { "Replace" } else { "OK" }, true), ("Cancel", false)],
+            )
         });
-        if cancelled || modal.should_close() {
+        let confirmed = entered || modal.inner == Some(true);
+        if modal.inner == Some(false) || modal.should_close() {
             return Some(Answer::Cancelled);
         }
 

@@ -1,48 +1,31 @@
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
+use super::writing::Written;
+use crate::Result;
+use crate::disk::Watched;
 use crate::gui::document::Document;
-use crate::mission::Mission;
 use crate::workbench::Unready;
-use crate::{Error, Result};
-
-/// A mission's file, as it was when the window last read or wrote it.
-#[derive(Clone, Debug)]
-pub struct Home {
-    pub path: PathBuf,
-    modified: Option<SystemTime>,
-}
 
 /// A save that has been asked for, and waits a moment for today's plan.
 pub struct Save {
-    /// Or none for the mission's own file.
-    path: Option<PathBuf>,
+    path: PathBuf,
+    /// Whether it is the mission's own file, which must not have changed behind the window's back.
+    is_home: bool,
     asked: Instant,
 }
 
 /// Edits matter more than a plan, which can be made again.
 const LONGEST_WAIT_FOR_PLAN: Duration = Duration::from_secs(10);
 
-impl Home {
-    /// Looks at the file, so it belongs on a worker.
-    pub fn at(path: PathBuf) -> Self {
-        Self { modified: modified(&path), path }
-    }
-
-    fn check_unchanged(&self) -> Result<()> {
-        match modified(&self.path) {
-            Some(now) if Some(now) != self.modified => Err(Error::file(
-                &self.path,
-                "something else has changed it since it was opened. Use Save as, which can also replace it",
-            )),
-            _ => Ok(()),
-        }
-    }
-}
-
 impl Save {
-    pub fn new(path: Option<PathBuf>) -> Self {
-        Self { path, asked: Instant::now() }
+    pub fn at_home(home: &Watched) -> Self {
+        Self { is_home: true, ..Self::over(home.path.clone()) }
+    }
+
+    /// The scientist has agreed to replace whatever is there.
+    pub fn over(path: PathBuf) -> Self {
+        Self { path, is_home: false, asked: Instant::now() }
     }
 
     pub fn is_ready(&self, document: &Document) -> bool {
@@ -50,23 +33,17 @@ impl Save {
             || self.asked.elapsed() > LONGEST_WAIT_FOR_PLAN
     }
 
-    /// The work for a worker. It gives the mission as it was edited, which lacks today's plan.
-    pub fn work(self, document: &Document) -> impl FnOnce() -> Result<(Home, Mission)> + use<> {
-        let (edited, whole) = (document.desk.mission(), document.desk.bench.mission_with_plan());
-        let home = document.home.clone();
+    /// The work for a worker.
+    pub fn work(self, document: &Document) -> impl FnOnce() -> Result<Written> + use<> {
+        let (edited, whole) = (document.desk.mission(), document.desk.bench.mission_to_save());
+        let home = document.home.clone().filter(|_| self.is_home);
         move || {
-            let path = match (self.path, home) {
-                (Some(path), _) => path,
-                (None, Some(home)) => home.check_unchanged().map(|()| home.path)?,
-                (None, None) => {
-                    return Err(Error::invalid("the mission has no file yet: use Save as"));
-                }
-            };
-            whole.save(&path).map(|()| (Home::at(path), edited))
+            if home.is_some_and(|home| home.has_changed()) {
+                return Ok(Written::Nothing);
+            }
+            whole()
+                .save(&self.path)
+                .map(|()| Written::Mission(Watched::new(&self.path), Box::new(edited)))
         }
     }
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|metadata| metadata.modified()).ok()
 }

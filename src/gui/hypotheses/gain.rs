@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     widgets::plot("gain", "More readings", "Gain (bits)").include_y(0.0).include_y(0.1).show(
         ui,
         |plot| {
-            plot.line(Line::new("", points).color(theme::ACCENT).fill(0.0).fill_alpha(0.1));
+            plot.line(Line::new("", points).color(theme::inks().accent).fill(0.0).fill_alpha(0.1));
         },
     );
 }

@@ -43,8 +43,9 @@ pub fn show(context: &Context, desk: &mut Desk, table: &Table) -> bool {
                         ui.add(Label::new(name).extend());
                         for (mineral, &share) in shares.iter().enumerate() {
                             let mut percent = 100.0 * share;
-                            let tint = theme::CONTROL
-                                .lerp_to_gamma(theme::ACCENT_FILL, share.sqrt() as f32);
+                            let tint = theme::inks()
+                                .control
+                                .lerp_to_gamma(theme::inks().selection, share.sqrt() as f32);
                             ui.visuals_mut().widgets.inactive.weak_bg_fill = tint;
                             let field = DragValue::new(&mut percent)
                                 .range(0.0..=100.0)

@@ -108,7 +108,7 @@ pub fn confusion_picture(ui: &mut Ui, table: &Table) {
             egui::Align2::LEFT_CENTER,
             name,
             theme::small(),
-            theme::TEXT,
+            theme::inks().text,
         );
     }
     widgets::hint(
@@ -176,7 +176,7 @@ fn accuracy(ui: &mut Ui, desk: &Desk) {
             widgets::figure(ui, "Estimated to be right", percent(reader.accuracy()));
             widgets::hint(ui, "An estimate, from simulated mixtures of the library's spectra with this scene's ground and noise.");
             if !reader.missed.is_empty() {
-                ui.colored_label(theme::WARNING, format!("It cannot recognise {}.", reader.missed.join(", ")));
+                ui.colored_label(theme::inks().warning, format!("It cannot recognise {}.", reader.missed.join(", ")));
             }
         }
     });

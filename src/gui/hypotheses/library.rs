@@ -62,7 +62,7 @@ impl LibraryPanel {
             widgets::unready(ui, &desk.bench, "Preparing to match…", &unready);
         } else if desk.bench.required_image().is_ok_and(|image| image.bands().len() < FEW_BANDS) {
             let text = "So few bands cannot tell most minerals apart. Check the confusion on the Model tab, or paint examples.";
-            widgets::callout(ui, icons::WARNING, theme::WARNING, text);
+            widgets::callout(ui, icons::WARNING, theme::inks().warning, text);
         }
         if let Some(matches) =
             desk.probe.and_then(|pixel| desk.bench.latest_of(pixel, best_matches).value)

@@ -136,7 +136,7 @@ pub fn mineral_choice(ui: &mut Ui, desk: &mut Desk) {
         return widgets::callout(
             ui,
             icons::INFO,
-            theme::ACCENT,
+            theme::inks().accent,
             "Add a mineral on the Minerals tab first.",
         );
     };

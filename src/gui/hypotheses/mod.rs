@@ -1,6 +1,7 @@
 //! The Hypotheses workspace: regions and their priors, units and their minerals, and the model.
 
 mod bands;
+mod corrections;
 mod gain;
 mod grid;
 mod instrument;

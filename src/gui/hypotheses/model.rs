@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use egui::{Button, Ui, vec2};
 
-use super::{instrument, trust};
+use super::{corrections, instrument, trust};
+use crate::disk::file_name;
 use crate::gui::command::{Command, import_name};
 use crate::gui::desk::Desk;
-use crate::gui::files::file_name;
 use crate::gui::widgets::{self, field};
 use crate::mission::{Edit, Import};
 use crate::quantity::length;
@@ -26,6 +26,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     source(ui, desk, Import::Units, &sources.units);
     source(ui, desk, Import::Minerals, &sources.minerals);
     source(ui, desk, Import::Elevation, &sources.elevation);
+    corrections::show(ui, desk);
     instrument::show(ui, desk);
 
     let model = desk.bench.latest(Workbench::model);

@@ -11,7 +11,7 @@ use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::widgets::{self, List, Ranking, ShareBar, field};
 use crate::gui::{icons, theme};
-use crate::mission::{Edit, Import, Mission, Overrides, RegionEdit};
+use crate::mission::{Import, JournalEdit, Mission, Overrides, RegionEdit};
 use crate::quantity::{area, bits, count};
 use crate::raster::Label;
 use crate::workbench::{Lane, Workbench};
@@ -137,7 +137,7 @@ impl RegionsTab {
         match beliefs.map(|beliefs| beliefs.warning()) {
             Ok(warning) => warning
                 .iter()
-                .for_each(|text| widgets::callout(ui, icons::WARNING, theme::WARNING, text)),
+                .for_each(|text| widgets::callout(ui, icons::WARNING, theme::inks().warning, text)),
             Err(error) => widgets::unready(ui, &desk.bench, "", &error.into()),
         }
     }
@@ -216,7 +216,7 @@ fn details(ui: &mut Ui, desk: &mut Desk, mission: &Mission, id: Label) {
             desk.edit_if(
                 ui.add(Button::new("Forget them").small())
                     .clicked()
-                    .then_some(Edit::Forget(measured)),
+                    .then_some(JournalEdit::Forget(measured)),
             );
         });
     }

@@ -79,7 +79,7 @@ impl Spectra {
         });
         let probe = probe.map(|values| Trace {
             name: String::new(),
-            colour: theme::STRONG,
+            colour: theme::inks().strong,
             values: values.to_vec(),
             deviation: None,
         });
@@ -146,7 +146,7 @@ impl Spectra {
                 switch(ui, &mut self.is_zoomed, "2 µm", "Show only 1950 to 2500 nm");
             }
         };
-        let title = |ui: &mut Ui| ui.label(RichText::new(title).color(theme::STRONG));
+        let title = |ui: &mut Ui| ui.label(RichText::new(title).color(theme::inks().strong));
         Sides::new().height(theme::ROW_HEIGHT).shrink_left().truncate().show(ui, title, buttons);
     }
 

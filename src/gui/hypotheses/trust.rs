@@ -107,7 +107,7 @@ pub fn separability(ui: &mut Ui, desk: &Desk) {
             Separation::MANY_READINGS,
             count(pairs.len(), "pair")
         );
-        widgets::callout(ui, icons::WARNING, theme::WARNING, &text);
+        widgets::callout(ui, icons::WARNING, theme::inks().warning, &text);
     }
     for pair in pairs.iter().take(PAIRS_SHOWN) {
         ui.add(
@@ -148,14 +148,14 @@ pub fn plots(ui: &mut Ui, desk: &Desk) {
         widgets::plot("reliability", "Confidence (%)", "Right (%)").show(left, |plot| {
             plot.line(
                 Line::new("", vec![[0.0, 0.0], [100.0, 100.0]])
-                    .color(theme::WEAK)
+                    .color(theme::inks().weak)
                     .style(LineStyle::dashed_dense()),
             );
-            plot.line(Line::new("", points.clone()).color(theme::ACCENT));
+            plot.line(Line::new("", points.clone()).color(theme::inks().accent));
             for (score, point) in validation.reliability.iter().zip(points) {
                 plot.points(
                     Points::new(count(score.beliefs, "belief"), point)
-                        .color(theme::ACCENT)
+                        .color(theme::inks().accent)
                         .radius(3.0),
                 );
             }
@@ -173,9 +173,11 @@ pub fn plots(ui: &mut Ui, desk: &Desk) {
                     .map(|&(readings, score)| (readings as f64, score));
                 let confidence =
                     stages.clone().map(|(readings, score)| [readings, 100.0 * score.confidence]);
-                plot.line(Line::new("Confidence", confidence.collect_vec()).color(theme::WARNING));
+                plot.line(
+                    Line::new("Confidence", confidence.collect_vec()).color(theme::inks().warning),
+                );
                 let right = stages.map(|(readings, score)| [readings, 100.0 * score.share_right]);
-                plot.line(Line::new("Right unit", right.collect_vec()).color(theme::ACCENT));
+                plot.line(Line::new("Right unit", right.collect_vec()).color(theme::inks().accent));
             },
         );
     });

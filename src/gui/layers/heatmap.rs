@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use crate::analysis::Beliefs;
-use crate::belief::most_probable;
+use crate::analysis::{Beliefs, Verdict};
 use crate::gui::theme;
 use crate::mission::Mission;
 use crate::quantity::bits;
@@ -108,27 +107,19 @@ enum Favourite {
 }
 
 fn favourites(mission: &Mission, beliefs: &Beliefs) -> (Fill, Option<Legend>) {
-    let favourite = |id: Label, posterior: &[f64]| {
-        let is_even =
-            posterior.len() > 1 && posterior.iter().all(|p| (p - posterior[0]).abs() < 1e-9);
-        match most_probable(posterior) {
-            _ if beliefs.is_discovery(id) => Favourite::Discovery,
-            Some(unit) if !is_even => Favourite::Unit(unit),
-            _ => Favourite::Undecided,
-        }
+    let favourite = |id: Label, verdict: &Verdict| match verdict.favourite() {
+        _ if beliefs.is_discovery(id) => Favourite::Discovery,
+        unit => unit.map_or(Favourite::Undecided, Favourite::Unit),
     };
     let looks = |favourite| match favourite {
         Favourite::Discovery => (theme::rgb(theme::DISCOVERY), "Fits no unit"),
-        Favourite::Undecided => (theme::rgb(theme::WEAK), "Undecided"),
+        Favourite::Undecided => (theme::rgb(theme::NEUTRAL), "Undecided"),
         Favourite::Unit(unit) => {
             (mission.hypotheses.units[unit].colour, mission.hypotheses.units[unit].name.as_str())
         }
     };
-    let favourites = beliefs
-        .regions
-        .iter()
-        .map(|(&id, verdict)| (id, favourite(id, &verdict.posterior)))
-        .collect_vec();
+    let favourites =
+        beliefs.regions.iter().map(|(&id, verdict)| (id, favourite(id, verdict))).collect_vec();
 
     let counts = favourites.iter().map(|&(_, favourite)| favourite).counts().into_iter();
     let in_order = counts.sorted_by_key(|&(favourite, count)| {

@@ -1,19 +1,22 @@
 //! What the map shows, and the panel that chooses it.
 
 mod heatmap;
+mod images;
 mod scene;
 
 use egui::{Label, RichText, Ui};
 pub use heatmap::{Heatmap, Legend};
+pub use images::{ImageLayers, ImageToDraw};
 pub use scene::{SceneLayer, band_name};
 
+use super::command::Command;
 use super::desk::Desk;
 use super::theme::{self, GAP};
 use super::{hypotheses, icons, widgets};
-use crate::Shared;
-use crate::mission::Mission;
+use crate::mission::{Import, Mission};
 use crate::scene::ClassMap;
 use crate::workbench::{Outcome, Workbench};
+use crate::{Shared, raster};
 
 /// From the top of the stack down.
 pub struct Layers {
@@ -23,6 +26,7 @@ pub struct Layers {
     pub classes: Layer,
     pub class_map: Classes,
     pub relief: Layer,
+    pub images: ImageLayers,
     pub scene: SceneLayer,
 }
 
@@ -50,6 +54,7 @@ impl Layers {
             classes: Layer::hidden(0.85),
             class_map: Classes::Classified,
             relief: Layer::hidden(0.5),
+            images: ImageLayers::default(),
             scene: SceneLayer::default(),
         }
     }
@@ -60,6 +65,18 @@ impl Layers {
         if self.heatmap == Heatmap::Regions {
             self.heatmap = Heatmap::MostProbable;
         }
+    }
+
+    /// What stands for a region in a list: its most probable unit's colour if the map shows that.
+    pub fn colour_of(&self, bench: &Workbench, id: raster::Label) -> raster::Rgb {
+        let (mission, beliefs) = (bench.mission(), bench.provisional_beliefs().ok());
+        let colour = match self.heatmap {
+            Heatmap::MostProbable => beliefs.and_then(|beliefs| {
+                Some(mission.hypotheses.units[beliefs.regions.get(&id)?.favourite()?].colour)
+            }),
+            _ => mission.regions.list.get(&id).map(|region| region.colour),
+        };
+        colour.unwrap_or(theme::rgb(theme::NEUTRAL))
     }
 
     /// Shows what the classifier or the library makes of the scene.
@@ -98,7 +115,7 @@ impl Layer {
             self.visible ^= widgets::icon_button(ui, icon, &action, false, theme::ROW_HEIGHT)
                 .on_hover_text(action)
                 .clicked();
-            let ink = if self.visible { theme::STRONG } else { theme::WEAK };
+            let ink = if self.visible { theme::inks().strong } else { theme::inks().weak };
             let label = ui.add(Label::new(RichText::new(name).color(ink)));
             ui.add_space(theme::LABEL_WIDTH - theme::ROW_HEIGHT - label.rect.width());
             if self.visible {
@@ -146,7 +163,9 @@ impl Classes {
 }
 
 pub fn panel(ui: &mut Ui, desk: &mut Desk) {
-    widgets::section(ui, "Layers", |_| {});
+    widgets::section(ui, "Layers", |ui| {
+        desk.icon_button(ui, icons::PLUS, Command::Import(Import::Image))
+    });
     desk.layers.outlines.row(ui, "Outlines");
     // One over the other would mix into colours that neither legend has.
     if desk.layers.regions.row(ui, "Regions") {
@@ -175,6 +194,7 @@ pub fn panel(ui: &mut Ui, desk: &mut Desk) {
     if sources.elevation.is_some() {
         desk.layers.relief.row(ui, "Hillshade");
     }
+    images::panel(ui, desk);
     if sources.scene.is_some() && desk.layers.scene.layer.row(ui, "Scene") {
         options(ui, |ui| desk.layers.scene.options(ui, &desk.bench));
     }

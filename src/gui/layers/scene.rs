@@ -4,7 +4,7 @@ use egui::{RichText, Ui};
 
 use super::{Layer, Legend};
 use crate::Shared;
-use crate::analysis::{Palette, Picture};
+use crate::analysis::{Palette, Picture, usual_bands};
 use crate::gui::{theme, widgets};
 use crate::quantity::three_figures;
 use crate::raster::{ColourMap, Ratio, Stretch};
@@ -103,7 +103,7 @@ impl SceneLayer {
 
     fn choose_mix(&mut self, ui: &mut Ui, image: &Image) {
         let current = self.mix(image);
-        let shown = current.bands(image).unwrap_or_else(|| first_bands(image));
+        let shown = current.bands(image).unwrap_or_else(|| usual_bands(image));
         let presets = Palette::ALL
             .into_iter()
             .filter(|preset| preset.bands(image).is_some())
@@ -130,13 +130,7 @@ impl SceneLayer {
             Mix::Depth(bands) => (bands, &["Left", "Centre", "Right"]),
             Mix::Palette(_) | Mix::Components => return,
         };
-        for (band, name) in bands.iter_mut().zip(names) {
-            let all = (0..image.bands().len()).map(|band| (band, band_name(image, band)));
-            *band = narrow_field(ui, name, |ui| {
-                widgets::choice(ui, name, &band_name(image, *band), all)
-            })
-            .unwrap_or(*band);
-        }
+        choose_bands(ui, image, bands, names);
         self.mix = Some(changed);
     }
 
@@ -155,7 +149,7 @@ impl SceneLayer {
         let preset = || {
             Palette::ALL.into_iter().find(|preset| preset.bands(image).is_some()).map(Mix::Palette)
         };
-        self.mix.or_else(preset).unwrap_or_else(|| Mix::Bands(first_bands(image)))
+        self.mix.or_else(preset).unwrap_or_else(|| Mix::Bands(usual_bands(image)))
     }
 }
 
@@ -189,15 +183,12 @@ impl Mix {
     }
 }
 
-/// Grey for one or two bands, as stored for a colour image, and else spread over the good bands.
-fn first_bands(image: &Image) -> [usize; 3] {
-    let good: Vec<usize> =
-        (0..image.bands().len()).filter(|&band| !image.bands()[band].flagged_bad).collect();
-    match good[..] {
-        [] => [0; 3],
-        [grey] | [grey, _] => [grey; 3],
-        [red, green, blue] | [red, green, blue, _] => [red, green, blue],
-        _ => [3, 2, 1].map(|quarters| good[good.len() * quarters / 4]),
+pub fn choose_bands(ui: &mut Ui, image: &Image, bands: &mut [usize; 3], names: &[&str]) {
+    for (band, name) in bands.iter_mut().zip(names) {
+        let all = (0..image.bands().len()).map(|band| (band, band_name(image, band)));
+        *band =
+            narrow_field(ui, name, |ui| widgets::choice(ui, name, &band_name(image, *band), all))
+                .unwrap_or(*band);
     }
 }
 
@@ -209,9 +200,9 @@ pub fn band_name(image: &Image, index: usize) -> String {
     if band.flagged_bad { name + ", bad" } else { name }
 }
 
-fn narrow_field<R>(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui) -> R) -> R {
+pub fn narrow_field<R>(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui) -> R) -> R {
     let row = ui.horizontal(|ui| {
-        let label = ui.label(RichText::new(label).color(theme::WEAK));
+        let label = ui.label(RichText::new(label).color(theme::inks().weak));
         ui.add_space(
             theme::LABEL_WIDTH - theme::ROW_HEIGHT - theme::GAP / 2.0 - label.rect.width(),
         );

@@ -3,7 +3,7 @@ use egui::{PointerButton, Response, Ui, Vec2};
 use super::Canvas;
 use crate::geo::{PixelRect, Ruler};
 use crate::gui::desk::Desk;
-use crate::gui::theme::GAP;
+use crate::gui::theme::{self, GAP};
 
 /// Where the map looks. Until it is moved, it keeps the study area in view at any window size.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,8 +20,10 @@ struct Pose {
     zoom: f64,
 }
 
-const MAX_ZOOM: f64 = 128.0;
-const SCROLL_TO_DOUBLE: f32 = 240.0;
+/// Enough to see each pixel of an image that is a few hundred times as fine as the scene.
+const MAX_ZOOM: f64 = 1024.0;
+/// A scene of a few pixels need not fill the window.
+const MAX_FITTED_ZOOM: f64 = 128.0;
 
 impl Camera {
     pub fn zoom(&mut self, factor: f64) {
@@ -48,7 +50,7 @@ impl Camera {
             let room = (rect.size() - Vec2::splat(2.0 * GAP)).max(Vec2::splat(GAP));
             let zoom = (f64::from(room.x) / f64::from(area.width))
                 .min(f64::from(room.y) / f64::from(area.height) / tallness);
-            Pose { centre: area.middle(), zoom: zoom.min(MAX_ZOOM) }
+            Pose { centre: area.middle(), zoom: zoom.min(MAX_FITTED_ZOOM) }
         };
         if !self.is_moved {
             self.pose = fitting(mission.study_area);
@@ -57,7 +59,7 @@ impl Camera {
         let before = self.pose.zoom;
         let (scrolled, pinched) =
             ui.input(|input| (input.smooth_scroll_delta.y, input.zoom_delta()));
-        let factor = pinched * (scrolled / SCROLL_TO_DOUBLE).exp2();
+        let factor = pinched * (scrolled / theme::SCROLL_TO_DOUBLE).exp2();
         let pointer = response.hover_pos().filter(|_| factor != 1.0);
         pointer.inspect(|_| self.zoom(factor.into()));
         self.pose.zoom = self.pose.zoom.clamp(fitting(scene).zoom / 4.0, MAX_ZOOM);

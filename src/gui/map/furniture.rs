@@ -32,7 +32,7 @@ pub fn study_area(canvas: &Canvas, mission: &Mission) {
         mesh.add_colored_rect(part, theme::CASING);
     }
     canvas.painter.add(mesh);
-    canvas.painter.rect_stroke(area, 0, Stroke::new(1.0, theme::TEXT), StrokeKind::Outside);
+    canvas.painter.rect_stroke(area, 0, Stroke::new(1.0, theme::MARK_TEXT), StrokeKind::Outside);
 }
 
 /// Without a ruler, the bar counts pixels.
@@ -51,7 +51,7 @@ pub fn scale_and_north(canvas: &Canvas, ruler: Option<&Ruler>) {
     let size = vec2(bar + 2.0 * GAP + north.map_or(0.0, |_| 4.5 * GAP), 4.5 * GAP);
     let inside =
         plate(canvas, Align2::LEFT_BOTTOM.align_size_within_rect(size, canvas.rect.shrink(GAP)));
-    let (left, stroke) = (inside.left_bottom(), Stroke::new(1.5, theme::STRONG));
+    let (left, stroke) = (inside.left_bottom(), Stroke::new(1.5, theme::MARK));
     let tick = vec2(0.0, -GAP / 2.0);
     painter.add(Shape::line(
         vec![left + tick, left, left + vec2(bar, 0.0), left + vec2(bar, 0.0) + tick],
@@ -62,7 +62,7 @@ pub fn scale_and_north(canvas: &Canvas, ruler: Option<&Ruler>) {
         Align2::CENTER_BOTTOM,
         text,
         theme::small(),
-        theme::STRONG,
+        theme::MARK,
     );
 
     let Some([x, y]) = north else { return };
@@ -70,10 +70,10 @@ pub fn scale_and_north(canvas: &Canvas, ruler: Option<&Ruler>) {
     let (hub, aside) = (inside.right_center() - vec2(2.25 * GAP, 0.0), ahead.rot90() * 0.55);
     painter.add(Shape::convex_polygon(
         vec![hub + ahead, hub - ahead - aside, hub - ahead + aside],
-        theme::STRONG,
+        theme::MARK,
         Stroke::NONE,
     ));
-    painter.text(inside.right_center(), Align2::RIGHT_CENTER, "N", theme::small(), theme::STRONG);
+    painter.text(inside.right_center(), Align2::RIGHT_CENTER, "N", theme::small(), theme::MARK);
 }
 
 /// Stacked from the bottom right corner up.
@@ -89,7 +89,7 @@ pub fn legends(canvas: &Canvas, legends: &[Legend]) {
             Legend::Keys { title, keys } => (title, keys.len().min(most_keys)),
         };
         let text_width = |text: &String| {
-            canvas.painter.layout_no_wrap(text.clone(), theme::small(), theme::TEXT).size().x
+            canvas.painter.layout_no_wrap(text.clone(), theme::small(), theme::MARK_TEXT).size().x
         };
         let width = match legend {
             Legend::Scale { .. } => LEGEND_WIDTH,
@@ -104,7 +104,7 @@ pub fn legends(canvas: &Canvas, legends: &[Legend]) {
         let size = vec2(width.min(LEGEND_WIDTH), (lines + 1) as f32 * LINE_HEIGHT + 2.0 * GAP);
         let place = Align2::RIGHT_BOTTOM.align_size_within_rect(size, room);
         let inside = plate(canvas, place);
-        write(canvas, inside.min, title, inside.width(), theme::STRONG);
+        write(canvas, inside.min, title, inside.width(), theme::MARK);
         let body = inside.with_min_y(inside.top() + LINE_HEIGHT + GAP / 4.0);
         match legend {
             Legend::Scale { colours, ends, .. } => colour_bar(canvas, body, *colours, ends),
@@ -119,14 +119,14 @@ pub fn caption(canvas: &Canvas, text: &str) {
     let text = canvas.painter.layout(
         text.to_owned(),
         theme::body(),
-        theme::STRONG,
+        theme::MARK,
         room.width() - 2.0 * GAP,
     );
     let inside = plate(
         canvas,
         Align2::LEFT_TOP.align_size_within_rect(text.size() + Vec2::splat(2.0 * GAP), room),
     );
-    canvas.painter.galley(inside.min, text, theme::STRONG);
+    canvas.painter.galley(inside.min, text, theme::MARK);
 }
 
 fn colour_bar(canvas: &Canvas, body: Rect, colours: ColourMap, [low, high]: &[String; 2]) {
@@ -143,13 +143,19 @@ fn colour_bar(canvas: &Canvas, body: Rect, colours: ColourMap, [low, high]: &[St
     }
     (0..2 * STOPS).for_each(|vertex| mesh.add_triangle(vertex, vertex + 1, vertex + 2));
     canvas.painter.add(mesh);
-    canvas.painter.text(body.left_bottom(), Align2::LEFT_BOTTOM, low, theme::small(), theme::TEXT);
+    canvas.painter.text(
+        body.left_bottom(),
+        Align2::LEFT_BOTTOM,
+        low,
+        theme::small(),
+        theme::MARK_TEXT,
+    );
     canvas.painter.text(
         body.right_bottom(),
         Align2::RIGHT_BOTTOM,
         high,
         theme::small(),
-        theme::TEXT,
+        theme::MARK_TEXT,
     );
 }
 
@@ -167,7 +173,7 @@ fn key_list(canvas: &Canvas, body: Rect, keys: &[(Rgb, String)], lines: usize) {
             line(index) + vec2(2.0 * GAP, 0.0),
             name,
             body.width() - 2.0 * GAP,
-            theme::TEXT,
+            theme::MARK_TEXT,
         );
     }
     if shown < keys.len() {
@@ -176,7 +182,7 @@ fn key_list(canvas: &Canvas, body: Rect, keys: &[(Rgb, String)], lines: usize) {
             line(shown),
             &format!("and {} more", keys.len() - shown),
             body.width(),
-            theme::WEAK,
+            theme::NEUTRAL,
         );
     }
 }

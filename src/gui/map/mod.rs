@@ -75,14 +75,14 @@ impl Map {
         desk.pointed =
             response.hover_pos().and_then(|pointer| canvas.pixel(pointer)).or(desk.pointed);
 
-        canvas.painter.rect_filled(rect, 0, theme::BACKDROP);
+        canvas.painter.rect_filled(rect, 0, theme::inks().backdrop);
         let mut legends = self.stack.draw(&canvas, desk, &contents);
         legends.extend(contents.legend);
         furniture::study_area(&canvas, desk.bench.mission());
         if contents.ground {
             canvas.sites(desk);
         } else if let Some(probe) = desk.probe {
-            canvas.dot(canvas.centre(probe), 3.5, theme::STRONG);
+            canvas.dot(canvas.centre(probe), 3.5, theme::MARK);
         }
         overlay(&canvas, desk);
         for (pin, at) in pins(desk) {

@@ -1,9 +1,10 @@
 //! Sites, traverses and rovers on the map.
 
-use egui::{Align2, Color32, Mesh, Pos2, Rect, Shape, Stroke, Vec2};
+use egui::{Align2, Color32, Mesh, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2};
 use itertools::Itertools;
 
 use super::Canvas;
+use crate::geo::Pixel;
 use crate::gui::desk::Desk;
 use crate::gui::theme;
 use crate::traverse::{Lattice, Waypoint};
@@ -55,13 +56,46 @@ impl Canvas {
     }
 
     pub fn rover(&self, at: Pos2, colour: Color32) {
-        self.dot(at, theme::PIN_RADIUS - 3.0, theme::STRONG);
+        self.dot(at, theme::PIN_RADIUS - 3.0, theme::MARK);
         self.painter.circle_filled(at, theme::PIN_RADIUS - 5.5, colour);
     }
 
-    pub(super) fn pin(&self, at: Pos2, icon: &str) {
-        self.dot(at, theme::PIN_RADIUS, theme::STRONG);
-        self.painter.text(at, Align2::CENTER_CENTER, icon, theme::icon(), theme::BACKDROP);
+    /// Where the real rover has measured.
+    pub fn measured(&self, pixels: impl Iterator<Item = Pixel>) {
+        let mut mesh = Mesh::default();
+        for at in
+            pixels.map(|pixel| self.centre(pixel).round()).filter(|&at| self.rect.contains(at))
+        {
+            mesh.add_colored_rect(Rect::from_center_size(at, Vec2::splat(8.0)), theme::CASING);
+            mesh.add_colored_rect(Rect::from_center_size(at, Vec2::splat(4.0)), theme::MARK);
+        }
+        self.painter.add(mesh);
+    }
+
+    /// A circle around something, which shows on any ground.
+    pub fn ring(&self, at: Pos2, radius: f32, colour: Color32) {
+        self.painter.circle_stroke(at, radius, Stroke::new(4.0, theme::CASING));
+        self.painter.circle_stroke(at, radius, Stroke::new(2.0, colour));
+    }
+
+    /// A number on a dark disc.
+    pub fn badge(&self, at: Pos2, text: &str) {
+        let text = self.painter.layout_no_wrap(text.to_owned(), theme::small(), theme::MARK);
+        let disc =
+            Rect::from_center_size(at, (text.size() + Vec2::splat(4.0)).max(Vec2::splat(18.0)));
+        self.painter.rect(
+            disc,
+            9,
+            theme::PLATE,
+            Stroke::new(1.25, theme::MARK),
+            StrokeKind::Inside,
+        );
+        self.painter.galley(at - text.size() / 2.0, text, theme::MARK);
+    }
+
+    pub fn pin(&self, at: Pos2, icon: &str) {
+        self.dot(at, theme::PIN_RADIUS, theme::MARK);
+        self.painter.text(at, Align2::CENTER_CENTER, icon, theme::icon(), theme::NIGHT);
     }
 
     /// The lattice, with the ground that the budget cannot reach in shade.

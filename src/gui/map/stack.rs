@@ -1,6 +1,8 @@
 //! The layers that the GPU draws, from the bottom up.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::path::PathBuf;
 
 use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait};
 use egui::PaintCallbackInfo;
@@ -11,7 +13,7 @@ use super::{Canvas, Contents, furniture};
 use crate::analysis::Picture;
 use crate::geo::PixelRect;
 use crate::gui::desk::Desk;
-use crate::gui::layers::{Classes, Legend};
+use crate::gui::layers::{Classes, ImageToDraw, Legend};
 use crate::gui::tools::Tool;
 use crate::gui::{theme, widgets};
 use crate::raster::{Rgb, category_colour};
@@ -24,6 +26,8 @@ use crate::{Result, Shared};
 pub struct Stack {
     gpu: Gpu,
     scene: Imagery,
+    /// By file, with the fineness of the grid that each is on.
+    images: HashMap<PathBuf, (u32, Imagery)>,
     relief: Imagery,
     classes: LabelLayer,
     regions: LabelLayer,
@@ -47,6 +51,7 @@ impl Stack {
         Self {
             gpu: gpu.clone(),
             scene: Imagery::new(scene),
+            images: HashMap::new(),
             relief: Imagery::new(scene),
             classes,
             regions,
@@ -59,14 +64,21 @@ impl Stack {
     pub fn draw(&mut self, canvas: &Canvas, desk: &Desk, contents: &Contents) -> Vec<Legend> {
         let (view, mut frame) = (canvas.view(), Frame::default());
         let line_width_px = canvas.painter.pixels_per_point().round().max(1.0);
-        let read = self.scene(&mut frame, &view, desk).and(self.relief(&mut frame, &view, desk));
+        let read = self
+            .scene(&mut frame, &view, desk)
+            .and(self.images(&mut frame, &view, desk))
+            .and(self.relief(&mut frame, &view, desk));
         self.classes(&mut frame, &view, desk);
         self.regions(&mut frame, &view, desk, contents, line_width_px);
         self.examples(&mut frame, &view, desk, line_width_px);
         if contents.ground {
             self.keep_out(&mut frame, &view, desk, line_width_px);
         }
-        canvas.painter.rect_filled(canvas.area(desk.bench.mission().grid.bounds()), 0, theme::CARD);
+        canvas.painter.rect_filled(
+            canvas.area(desk.bench.mission().grid.bounds()),
+            0,
+            theme::inks().card,
+        );
         canvas.painter.add(Callback::new_paint_callback(canvas.rect, Draws(frame.draws)));
         if let Err(error) = read {
             furniture::caption(canvas, &widgets::sentence(&error));
@@ -83,6 +95,39 @@ impl Stack {
             self.scene.ask(&self.gpu, &bench.pool, view, picture, shading)
         });
         frame.draws.extend(self.scene.draws(&self.gpu, view, opacity));
+        asked
+    }
+
+    fn images(&mut self, frame: &mut Frame, view: &View, desk: &Desk) -> Result<()> {
+        let (bench, mission, mut asked) = (&desk.bench, desk.bench.mission(), Ok(()));
+        self.images.retain(|path, _| mission.sources.images.contains(path));
+        for (index, path) in mission.sources.images.iter().enumerate() {
+            let Some(ImageToDraw { picture, fineness, shading, opacity }) =
+                desk.layers.images.to_draw(bench, index)
+            else {
+                continue;
+            };
+            let fresh = || {
+                (
+                    fineness,
+                    Imagery::new(PixelRect::of_size(
+                        fineness * mission.grid.width,
+                        fineness * mission.grid.height,
+                    )),
+                )
+            };
+            let own = self.images.entry(path.clone()).or_insert_with(fresh);
+            if own.0 != fineness {
+                *own = fresh();
+            }
+            let view = View {
+                origin: view.origin.map(|at| at * f64::from(fineness)),
+                scale: view.scale.map(|scale| scale / f64::from(fineness)),
+                ..*view
+            };
+            asked = asked.and(own.1.ask(&self.gpu, &bench.pool, &view, picture, shading));
+            frame.draws.extend(own.1.draws(&self.gpu, &view, opacity));
+        }
         asked
     }
 
@@ -142,10 +187,10 @@ impl Stack {
     ) {
         let (layers, mission) = (&desk.layers, desk.bench.mission());
         let mut style = LabelStyle {
-            outline: theme::BACKDROP
+            outline: theme::NIGHT
                 .gamma_multiply(layers.outlines.opacity().unwrap_or(0.0))
                 .to_array(),
-            highlight: desk.region().map(|id| (id, theme::STRONG.to_array())),
+            highlight: desk.region().map(|id| (id, theme::MARK.to_array())),
             line_width_px,
             ..LabelStyle::default()
         };
@@ -171,7 +216,7 @@ impl Stack {
                 .iter()
                 .zip(1..)
                 .map(|(mineral, label)| (label, mineral.colour, 1.0));
-            let (fill, outline) = (Fill::Colours(colours.collect()), theme::STRONG.to_array());
+            let (fill, outline) = (Fill::Colours(colours.collect()), theme::MARK.to_array());
             let style =
                 LabelStyle { fill, opacity: 0.9, outline, line_width_px, ..LabelStyle::default() };
             frame.draws.extend(self.examples.draw(

@@ -98,7 +98,7 @@ impl Explore {
             } else {
                 let goals = survey.goals.iter().zip(1..);
                 let points = goals.map(|(goal, step)| [f64::from(step), goal.novelty.into()]);
-                let line = Line::new("Goal", points.collect_vec()).color(theme::WARNING);
+                let line = Line::new("Goal", points.collect_vec()).color(theme::inks().warning);
                 let plot = widgets::plot("goals", "Step", survey.strategy.measure());
                 plot.include_x(0.0).include_x(10.0).show(left, |plot| plot.line(line));
             }

@@ -55,7 +55,7 @@ impl Lasso {
             pane.ctx.request_repaint();
             return Some(Outline(std::mem::take(self).points));
         }
-        for stroke in [Stroke::new(3.0, theme::CASING), Stroke::new(1.25, theme::STRONG)] {
+        for stroke in [Stroke::new(3.0, theme::CASING), Stroke::new(1.25, theme::MARK)] {
             let sides = self.points.iter().circular_tuple_windows();
             painter.extend(sides.map(|(&from, &to)| Shape::line_segment([from, to], stroke)));
         }

@@ -9,10 +9,11 @@ use super::explore::{self, Explore, Look};
 use super::lasso::Lasso;
 use super::scatter::{Scatter, Snapshot};
 use super::survey::Survey;
-use super::{Gallery, LatestSurvey, shading, survey_section, wide_button};
+use super::{Gallery, LatestSurvey, shading, survey_section};
 use crate::gui::desk::Desk;
 use crate::gui::map::Map;
 use crate::gui::theme::{self, GAP};
+use crate::gui::widgets::wide_button;
 use crate::gui::widgets::{self, field};
 use crate::mission::{Mission, RegionEdit};
 use crate::novelty::autoencoder::Kind;
@@ -132,7 +133,7 @@ impl Latent {
         };
         self.follow(Some(&survey));
         let whole = ui.available_rect_before_wrap();
-        ui.painter().rect_filled(whole, 0, theme::LINE);
+        ui.painter().rect_filled(whole, 0, theme::inks().line);
         let (kinds, spaces, ground) = if self.shows_all {
             let (top, bottom) = whole.split_top_bottom_at_fraction(0.55);
             (Kind::ALL.to_vec(), top, bottom.with_min_y(bottom.top() + GUTTER))
@@ -186,7 +187,7 @@ impl Latent {
         gallery: &mut Gallery,
     ) {
         let painter = ui.painter_at(ui.max_rect());
-        painter.rect_filled(ui.max_rect(), 0, theme::BACKDROP);
+        painter.rect_filled(ui.max_rect(), 0, theme::NIGHT);
         let snapshot = Snapshot::of(&desk.bench, kind).and_then(|snapshot| {
             (snapshot.tiling == *survey.tiles.tiling()).then_some(snapshot).ok_or(Unready::Working)
         });
@@ -212,19 +213,19 @@ impl Latent {
         }
 
         let settling = if snapshot.iteration < Tsne::ITERATIONS { ", settling…" } else { "" };
-        let title = painter.layout_no_wrap(name + settling, theme::body(), theme::STRONG);
+        let title = painter.layout_no_wrap(name + settling, theme::body(), theme::MARK);
         let plate = Align2::LEFT_TOP.align_size_within_rect(title.size(), rect.shrink(2.0 * GAP));
         painter.rect_filled(plate.expand(GAP), theme::RADIUS + 2, theme::PLATE);
-        painter.galley(plate.min, title, theme::STRONG);
+        painter.galley(plate.min, title, theme::MARK);
     }
 
     /// For each tile of the layout, its colour and how high it lies among the points.
     fn colours(&self, mission: &Mission, survey: &Survey) -> Vec<(Color32, f32)> {
-        const PLAIN: (Color32, f32) = (theme::HOVER, f32::MIN);
+        const PLAIN: (Color32, f32) = (theme::FAINT, f32::MIN);
         let layout = survey.tiles.tiling().layout();
         let of_tile = |tile: Tile| match (self.colouring, survey.novelty[tile]) {
             (Colouring::Novelty, Some(novelty)) => (theme::colour(survey.colour(novelty)), novelty),
-            (Colouring::Novelty, None) => (theme::STRONG, f32::MAX),
+            (Colouring::Novelty, None) => (theme::MARK, f32::MAX),
             (Colouring::Region, _) => {
                 let region =
                     mission.regions.list.get(&mission.regions.map.get(layout.centre(tile)));
@@ -240,8 +241,7 @@ impl Latent {
             colours[tile] = (theme::colour(ColourMap::Magma.colour(share)), share);
         }
         for tile in (0..layout.count()).filter(|&tile| self.is_dimmed(tile)) {
-            colours[tile] =
-                (theme::BACKDROP.lerp_to_gamma(colours[tile].0, 0.25), f32::NEG_INFINITY);
+            colours[tile] = (theme::NIGHT.lerp_to_gamma(colours[tile].0, 0.25), f32::NEG_INFINITY);
         }
         colours
     }
@@ -257,7 +257,7 @@ impl Latent {
 
 fn missing_space(ui: &mut Ui, desk: &Desk, kind: Kind, unready: &Unready) {
     let bench = &desk.bench;
-    theme::panel().fill(theme::BACKDROP).show(ui, |ui| {
+    theme::panel().fill(theme::inks().backdrop).show(ui, |ui| {
         if bench.autoencoder(kind) != Ok(None) || bench.training(kind).is_running {
             let working = format!("Preparing the {} latent space…", kind.title());
             return widgets::unready(ui, bench, &working, unready);

@@ -139,7 +139,7 @@ impl Panels for NoveltyPanels {
         gallery.pointed = gallery.pointed_now.take();
     }
 
-    fn run(&mut self, command: Command) {
+    fn run(&mut self, command: Command, _: &mut Desk) {
         if matches!(self.view, View::Explore | View::Latent) {
             self.explore.walk.run(command);
         }
@@ -163,18 +163,4 @@ fn survey_section(ui: &mut Ui, title: &str, survey: &LatestSurvey) {
     widgets::section(ui, title, |ui| {
         survey.value.iter().for_each(|_| widgets::stale_mark(ui, &survey.state));
     });
-}
-
-/// A button as wide as the panel. It is disabled while there is an obstacle, and then says so.
-fn wide_button(ui: &mut Ui, button: egui::Button<'_>, obstacle: Option<&str>) -> bool {
-    let button = button.min_size(egui::vec2(ui.available_width(), 0.0));
-    let response = ui.add_enabled(obstacle.is_none(), button);
-    response.on_disabled_hover_text(obstacle.unwrap_or_default()).clicked()
-}
-
-/// A row with a whole number to drag or type.
-fn count_field(ui: &mut Ui, name: &str, count: &mut usize, [least, most]: [usize; 2]) {
-    let range = least as f64..=most as f64;
-    let typed = widgets::field(ui, name, |ui| widgets::number(ui, name, *count as f64, range, ""));
-    *count = typed.map_or(*count, |typed| typed.round() as usize);
 }

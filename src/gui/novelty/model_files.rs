@@ -44,7 +44,7 @@ impl ModelFiles {
                     "This model is not saved, and saving the mission does not save it.{}",
                     instead.unwrap_or_default()
                 );
-                widgets::callout(ui, icons::WARNING, theme::WARNING, &text);
+                widgets::callout(ui, icons::WARNING, theme::inks().warning, &text);
             }
             (false, Some(name)) => widgets::stat(ui, "File", name),
             (false, None) => {}

@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk, survey: &Survey, gallery: &mut Gallery
                 let likest = gallery.thumbnail(ui, &survey.tiles, survey.likenesses.of(tile).tile);
                 likest.on_hover_text("The most similar tile seen so far");
                 ui.add_space(GAP / 2.0);
-                ui.label(RichText::new(three_figures(novelty.into())).color(theme::STRONG))
+                ui.label(RichText::new(three_figures(novelty.into())).color(theme::inks().strong))
                     .on_hover_text(survey.strategy.measure());
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     buttons(ui, desk, survey.tiles.tiling(), tile, rank);

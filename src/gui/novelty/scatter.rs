@@ -41,7 +41,6 @@ pub struct Point {
 const THUMBNAILS_FROM_ZOOM: f32 = 2.0;
 const THUMBNAIL_SIDE: f32 = LISTED_SIDE - GAP;
 
-const SCROLL_TO_DOUBLE: f32 = 160.0;
 const STEPS_A_SNAPSHOT: usize = 10;
 
 impl Snapshot {
@@ -102,7 +101,7 @@ impl Scatter {
         let fitting = (pane.rect.size().min_elem() - 4.0 * GAP).max(GAP);
         if let Some(pointer) = pane.hover_pos() {
             let factor = ui.input(|input| {
-                input.zoom_delta() * (input.smooth_scroll_delta.y / SCROLL_TO_DOUBLE).exp2()
+                input.zoom_delta() * (input.smooth_scroll_delta.y / theme::SCROLL_TO_DOUBLE).exp2()
             });
             // Deep enough for evenly spread thumbnails to stand well apart.
             let deepest = 3.0 * THUMBNAIL_SIDE * (snapshot.positions.len() as f32).sqrt() / fitting;
@@ -166,7 +165,7 @@ impl Scatter {
             if has_picture {
                 gallery.thumbnails.paint(painter, tiles, point.tile, place);
             }
-            painter.rect_stroke(place, 0, Stroke::new(2.0, theme::STRONG), StrokeKind::Outside);
+            painter.rect_stroke(place, 0, Stroke::new(2.0, theme::MARK), StrokeKind::Outside);
         }
         under
     }

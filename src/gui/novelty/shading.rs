@@ -33,16 +33,16 @@ pub fn survey(canvas: &Canvas, survey: &Survey, opacity: f32) {
     lines(canvas, nodes.map(|node| [centre(node.parent), centre(node.tile)]));
     let path = survey.explorer.path();
     let radius = (canvas.area(layout.cell(0)).width() / 4.0).clamp(GAP / 4.0, GAP / 2.0);
-    path.iter().for_each(|&tile| canvas.dot(centre(tile), radius, theme::STRONG));
+    path.iter().for_each(|&tile| canvas.dot(centre(tile), radius, theme::MARK));
 
     let trail = &path[path.len() - 1 - survey.goals.len().min(TRAIL_LEGS)..];
     for (age, (&to, &from)) in trail.iter().rev().tuple_windows().enumerate() {
-        let colour = theme::WARNING.gamma_multiply(1.0 - age as f32 / TRAIL_LEGS as f32);
+        let colour = theme::TRAIL.gamma_multiply(1.0 - age as f32 / TRAIL_LEGS as f32);
         let stroke = Stroke::new(theme::ROUTE_WIDTH, colour);
         canvas.painter.line_segment([centre(from), centre(to)], stroke);
     }
     if let Some(goal) = survey.goals.last() {
-        canvas.rover(centre(goal.tile), theme::WARNING);
+        canvas.rover(centre(goal.tile), theme::TRAIL);
     }
 }
 
@@ -59,7 +59,7 @@ fn frontier(canvas: &Canvas, tiling: &Tiling) {
 /// Thin lines that show on any ground.
 fn lines(canvas: &Canvas, lines: impl Iterator<Item = [Pos2; 2]>) {
     let lines = lines.collect_vec();
-    for stroke in [Stroke::new(2.5, theme::CASING), Stroke::new(1.0, theme::STRONG)] {
+    for stroke in [Stroke::new(2.5, theme::CASING), Stroke::new(1.0, theme::MARK)] {
         canvas.painter.extend(lines.iter().map(|&line| Shape::line_segment(line, stroke)));
     }
 }
@@ -93,7 +93,7 @@ pub fn fill(canvas: &Canvas, layout: Layout, tiles: impl Iterator<Item = (Tile, 
 pub fn frame(canvas: &Canvas, layout: Layout, tile: Tile) {
     let window = canvas.area(layout.window(tile));
     let least = Rect::from_center_size(window.center(), Vec2::splat(1.5 * GAP));
-    for stroke in [Stroke::new(4.0, theme::CASING), Stroke::new(2.0, theme::STRONG)] {
+    for stroke in [Stroke::new(4.0, theme::CASING), Stroke::new(2.0, theme::MARK)] {
         canvas.painter.rect_stroke(window.union(least), 0, stroke, StrokeKind::Middle);
     }
 }

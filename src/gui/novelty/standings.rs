@@ -1,7 +1,7 @@
 //! The paper's Table I and Figure 3.
 
-use egui::{Color32, RichText, Stroke, Ui};
-use egui_plot::{BoxElem, BoxPlot, BoxSpread, Corner, HLine, Line, LineStyle, Points};
+use egui::{Color32, RichText, Ui};
+use egui_plot::{Corner, HLine, Line, LineStyle, Points};
 use itertools::Itertools;
 
 use crate::experiments::puck::{Entrant, Results, Row};
@@ -67,7 +67,7 @@ impl Standings {
         widgets::section(ui, &title, |_| {});
         let header =
             ["", "Mean (nats)", "Standard deviation", "Lead over random (p)", "Lead over ROST (p)"];
-        let figure = |nats: f64| RichText::new(format!("{nats:.2}")).color(theme::STRONG);
+        let figure = |nats: f64| RichText::new(format!("{nats:.2}")).color(theme::inks().strong);
         let rows = self.rows.iter().map(|row| {
             let name = RichText::new(row.entrant.title()).color(colour(row.entrant));
             let tests = row.tests.map(|test| test.map(difference).unwrap_or_default());
@@ -105,20 +105,7 @@ impl Standings {
         widgets::category_plot("walks", names, "", "Entropy (nats)").show(ui, |plot| {
             for (index, row) in self.rows.iter().enumerate() {
                 let Some(of) = &row.spread else { continue };
-                let spread = BoxSpread::new(
-                    of.lower_whisker,
-                    of.quartile_1,
-                    of.median,
-                    of.quartile_3,
-                    of.upper_whisker,
-                );
-                let element = BoxElem::new(index as f64, spread)
-                    .name(row.entrant.title())
-                    .box_width(0.4)
-                    .whisker_width(0.2)
-                    .fill(colour(row.entrant).gamma_multiply(0.25))
-                    .stroke(Stroke::new(1.25, colour(row.entrant)));
-                plot.box_plot(BoxPlot::new("", vec![element]));
+                widgets::box_with_mean(plot, index, of, row.mean, colour(row.entrant));
             }
             plot.hline(self.scene_line());
         });
@@ -150,7 +137,7 @@ impl Standings {
 
     fn scene_line(&self) -> HLine {
         let line = HLine::new(WHOLE_SCENE, self.scene_entropy);
-        line.color(theme::STRONG).style(LineStyle::dotted_dense())
+        line.color(theme::inks().strong).style(LineStyle::dotted_dense())
     }
 }
 
@@ -159,15 +146,15 @@ fn colour(entrant: Entrant) -> Color32 {
     match (entrant.kind, entrant.strategy) {
         (Some(kind), _) => theme::colour(category_colour(kind as usize)),
         (None, Strategy::Rost) => theme::colour(category_colour(3)),
-        (None, _) => theme::WEAK,
+        (None, _) => theme::inks().weak,
     }
 }
 
 fn difference(TTest { mean_difference, p, .. }: TTest) -> RichText {
     let ink = match (p < SIGNIFICANCE, mean_difference > 0.0) {
-        (false, _) => theme::WEAK,
-        (true, true) => theme::ACCENT,
-        (true, false) => theme::WARNING,
+        (false, _) => theme::inks().weak,
+        (true, true) => theme::inks().accent,
+        (true, false) => theme::inks().warning,
     };
     RichText::new(format!("{mean_difference:+.2} ({})", p_value(p))).color(ink)
 }

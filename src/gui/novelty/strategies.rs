@@ -3,9 +3,10 @@
 use egui::{Button, Ui};
 
 use super::standings::Standings;
-use super::{count_field, explore, training, wide_button};
+use super::{explore, training};
 use crate::experiments::puck::{Experiment, Protocol};
 use crate::gui::desk::Desk;
+use crate::gui::widgets::{count_field, wide_button};
 use crate::gui::{icons, theme, widgets};
 use crate::novelty::autoencoder::Kind;
 use crate::novelty::{Embedding, Tiles};
@@ -65,7 +66,7 @@ impl Strategies {
         }
         if self.run.is_some() && !is_current {
             let text = "The models or the settings have changed since these results were made.";
-            widgets::callout(ui, icons::INFO, theme::WARNING, text);
+            widgets::callout(ui, icons::INFO, theme::inks().warning, text);
         }
     }
 
@@ -84,8 +85,8 @@ impl Strategies {
     pub fn results(&self, ui: &mut Ui, desk: &Desk) {
         let Some(run) = &self.run else { return };
         let Latest { value, state } = self.standings(&desk.bench);
-        ui.painter().rect_filled(ui.max_rect(), 0, theme::BACKDROP);
-        theme::panel().fill(theme::BACKDROP).show(ui, |ui| match (value, state) {
+        ui.painter().rect_filled(ui.max_rect(), 0, theme::inks().backdrop);
+        theme::panel().fill(theme::inks().backdrop).show(ui, |ui| match (value, state) {
             (
                 Some(standings),
                 Ok(()) | Err(Unready::Working | Unready::Failed(Error::Cancelled)),

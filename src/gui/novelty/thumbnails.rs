@@ -57,7 +57,12 @@ impl Gallery {
             self.thumbnails.paint(ui.painter(), tiles, tile, place);
         }
         if self.pointed == Some(tile) {
-            ui.painter().rect_stroke(place, 0, Stroke::new(2.0, theme::STRONG), StrokeKind::Inside);
+            ui.painter().rect_stroke(
+                place,
+                0,
+                Stroke::new(2.0, theme::inks().strong),
+                StrokeKind::Inside,
+            );
         }
         self.point_at(response.hovered().then_some(tile));
         response

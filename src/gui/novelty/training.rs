@@ -7,11 +7,12 @@ use egui_plot::{Line, Points};
 use itertools::Itertools;
 
 use super::model_files::ModelFiles;
-use super::{choose_kind, count_field, thumbnails, wide_button};
+use super::{choose_kind, thumbnails};
 use crate::ById;
 use crate::gui::desk::Desk;
 use crate::gui::theme::{self, GAP};
 use crate::gui::widgets::{self, field};
+use crate::gui::widgets::{count_field, wide_button};
 use crate::mission::ExplorationEdit;
 use crate::novelty::autoencoder::{Epoch, Kind};
 use crate::novelty::{Channels, Layout, SIDE, Source, TileSize, Training};
@@ -188,8 +189,8 @@ fn losses(ui: &mut Ui, epochs: &[Epoch]) {
         epochs.iter().map(|epoch| [epoch.number as f64, loss(epoch).into()]).collect_vec()
     };
     let curves = [
-        ("Training", theme::WEAK, curve(|epoch| epoch.training_loss)),
-        ("Validation", theme::ACCENT, curve(|epoch| epoch.validation_loss)),
+        ("Training", theme::inks().weak, curve(|epoch| epoch.training_loss)),
+        ("Validation", theme::inks().accent, curve(|epoch| epoch.validation_loss)),
     ];
     widgets::plot_title(ui, "Loss by epoch", &Ok(()));
     let plot = widgets::plot("losses", "Epoch", "Loss").legend(widgets::legend());

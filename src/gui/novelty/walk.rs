@@ -1,12 +1,13 @@
 //! A simulated walk from goal to goal, which can be played, stepped and scrubbed.
 
-use egui::{Label, RichText, Ui, vec2};
+use egui::Ui;
 
 use super::survey::Survey;
 use crate::ById;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
-use crate::gui::{icons, theme, widgets};
+use crate::gui::simulation::Transport;
+use crate::gui::{theme, widgets};
 use crate::workbench::{Lane, Pool, Task};
 
 pub struct Walk {
@@ -89,46 +90,30 @@ impl Walk {
 
     /// The controls, in a row.
     pub fn controls(&mut self, ui: &mut Ui, desk: &mut Desk) {
-        let controls = ui.add_enabled_ui(self.end() > 0.0, |ui| {
-            ui.spacing_mut().item_spacing.x = theme::GAP / 4.0;
-            desk.icon_button(ui, icons::SKIP_BACK, Command::StepBack);
-            let (icon, name) =
-                (if self.is_playing { icons::PAUSE } else { icons::PLAY }, Command::PlayOrPause);
-            let play =
-                |ui: &mut Ui| widgets::icon_button(ui, icon, &name.label(), true, theme::TOOL_SIDE);
-            desk.button(ui, play, name);
-            desk.icon_button(ui, icons::SKIP_FORWARD, Command::StepForward);
-            let name = "Leave the walk";
-            let leave =
-                |ui: &mut Ui| widgets::icon_button(ui, icons::STOP, name, false, theme::ROW_HEIGHT);
-            let leave = ui.add_enabled(self.position > 0.0, leave).on_hover_text(name);
-            if leave.on_disabled_hover_text("No walk is being played").clicked() {
-                (self.position, self.is_playing) = (0.0, false);
-                ui.ctx().request_repaint();
-            }
-            ui.spacing_mut().item_spacing.x = theme::GAP;
-            self.speed(ui);
-        });
-        controls.response.on_disabled_hover_text("There are no scored tiles to walk to");
+        let transport = Transport {
+            subject: "walk",
+            steps: "tiles",
+            speeds: &SPEEDS,
+            is_playing: self.is_playing,
+            has_begun: self.position > 0.0,
+            obstacle: (self.end() == 0.0).then_some("There are no scored tiles to walk to"),
+        };
+        if transport.show(ui, desk, &mut self.steps_per_s) {
+            (self.position, self.is_playing) = (0.0, false);
+            ui.ctx().request_repaint();
+        }
         if self.position == 0.0 {
-            let text = RichText::new("Play to watch the rover go to one novel tile after another");
-            ui.add(Label::new(text.weak()).truncate());
-            return;
+            return Transport::note(
+                ui,
+                "Play to watch the rover go to one novel tile after another",
+                theme::inks().weak,
+            );
         }
         let text = format!("{} / {}", self.steps(), self.end());
         if let Some(step) = widgets::slider(ui, "Step", self.position, 0.0..=self.end(), text) {
             (self.position, self.is_playing) = (step.round().max(1.0), false);
             ui.ctx().request_repaint();
         }
-    }
-
-    fn speed(&mut self, ui: &mut Ui) {
-        let text = |speed: f64| format!("{speed} tiles/s");
-        ui.allocate_ui(vec2(theme::LABEL_WIDTH + theme::GAP, theme::ROW_HEIGHT), |ui| {
-            let options = SPEEDS.map(|speed| (speed, text(speed)));
-            let picked = widgets::choice(ui, "Playing speed", &text(self.steps_per_s), options);
-            self.steps_per_s = picked.unwrap_or(self.steps_per_s);
-        });
     }
 
     fn steps(&self) -> usize {

@@ -26,7 +26,8 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         ui,
         "What measuring the most novel ground is worth beside testing hypotheses. Similar tiles give less and less.",
     );
-    let warn = |ui: &mut Ui, text: &str| widgets::callout(ui, icons::WARNING, theme::WARNING, text);
+    let warn =
+        |ui: &mut Ui, text: &str| widgets::callout(ui, icons::WARNING, theme::inks().warning, text);
     // A goal from the list should not go unanswered, but looking around needs no plan.
     let wants_plan = weight > 0.0 || request(&mission).is_ok();
     match desk.bench.plan() {

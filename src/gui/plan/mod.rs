@@ -5,6 +5,7 @@ mod request;
 mod result;
 
 use egui::Ui;
+pub use result::ask_for_request;
 
 use super::command::Command;
 use super::desk::Desk;
@@ -85,7 +86,7 @@ impl Panels for PlanPanels {
         });
     }
 
-    fn run(&mut self, command: Command) {
+    fn run(&mut self, command: Command, _: &mut Desk) {
         self.timeline.run(command);
     }
 }

@@ -58,7 +58,7 @@ fn entropy(ui: &mut Ui, desk: &Desk, rehearsal: Option<&Rehearsal>) {
     widgets::plot("entropy", "Distance driven (m)", "Entropy (bits)")
         .legend(widgets::legend())
         .show(ui, |plot| {
-            let ink = if rehearsal.is_some() { theme::WEAK } else { colour };
+            let ink = if rehearsal.is_some() { theme::inks().weak } else { colour };
             plot.line(Line::new("Expected", expected).color(ink).style(LineStyle::dashed_dense()));
             let Some(rehearsal) = rehearsal else { return };
             let (past, whole) = rehearsal.curve(&rehearsal.entropies());
@@ -102,7 +102,7 @@ fn budget(ui: &mut Ui, desk: &Desk) {
     widgets::plot("budget", &x_label, "Gain (bits)").show(ui, |plot| {
         plot.vline(
             VLine::new("Today's budget", reach.budget)
-                .color(theme::WEAK)
+                .color(theme::inks().weak)
                 .style(LineStyle::dashed_dense()),
         );
         plot.line(Line::new("", points.to_vec()).color(colour));

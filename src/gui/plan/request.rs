@@ -14,11 +14,14 @@ use crate::workbench::Workbench;
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
     let route = desk.mission().route;
     widgets::section(ui, "Route", |_| {});
+    let (current, summary) = match route.drawn.is_empty() {
+        true => (route.planner.name(), route.planner.summary()),
+        false => ("drawn by hand", "Choose a planner to drop the route that was drawn in Uplink."),
+    };
     let planners = Planner::ALL.map(|planner| (planner, planner.name()));
-    let picked =
-        field(ui, "Planner", |ui| widgets::choice(ui, "Planner", route.planner.name(), planners));
+    let picked = field(ui, "Planner", |ui| widgets::choice(ui, "Planner", current, planners));
     desk.edit_if(picked.map(RouteEdit::Planner));
-    widgets::hint(ui, route.planner.summary());
+    widgets::hint(ui, summary);
     field(ui, "Ends", |ui| goal(ui, desk, route.goal));
     if !route.stops.is_empty() {
         field(ui, "Required", |ui| {

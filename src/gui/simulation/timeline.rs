@@ -1,9 +1,10 @@
 use egui::Ui;
 
+use super::Transport;
 use crate::analysis::{Planning, Scenario};
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
-use crate::gui::{icons, theme, widgets};
+use crate::gui::{theme, widgets};
 use crate::traverse::Planner;
 use crate::workbench::Unready;
 
@@ -70,54 +71,23 @@ impl Timeline {
     pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, planners: &[Planner]) {
         let failure = self.advance(ui, desk, planners);
         let can_play = !matches!(desk.bench.planning(), Err(Unready::Failed(_)));
-        let controls = ui.add_enabled_ui(can_play, |ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            desk.icon_button(ui, icons::SKIP_BACK, Command::StepBack);
-            let icon = if self.is_playing { icons::PAUSE } else { icons::PLAY };
-            let play = |ui: &mut Ui| {
-                widgets::icon_button(
-                    ui,
-                    icon,
-                    &Command::PlayOrPause.label(),
-                    true,
-                    theme::TOOL_SIDE,
-                )
-            };
-            desk.button(ui, play, Command::PlayOrPause);
-            desk.icon_button(ui, icons::SKIP_FORWARD, Command::StepForward);
-            let stop = |ui: &mut Ui| {
-                widgets::icon_button(
-                    ui,
-                    icons::STOP,
-                    "Leave the simulation",
-                    false,
-                    theme::ROW_HEIGHT,
-                )
-            };
-            if ui
-                .add_enabled(self.position.is_some(), stop)
-                .on_hover_text("Leave the simulation")
-                .clicked()
-            {
-                self.stop();
-            }
-            ui.spacing_mut().item_spacing.x = theme::GAP;
-            self.speed(ui);
-        });
-        controls.response.on_disabled_hover_text("There is no traverse to play yet");
+        let transport = Transport {
+            subject: "simulation",
+            steps: "sites",
+            speeds: &SPEEDS,
+            is_playing: self.is_playing,
+            has_begun: self.position.is_some(),
+            obstacle: (!can_play).then_some("There is no traverse to play yet"),
+        };
+        if transport.show(ui, desk, &mut self.steps_per_s) {
+            self.stop();
+        }
         match (failure, self.position) {
-            (Some(failure), _) => drop(ui.add(
-                egui::Label::new(egui::RichText::new(failure).color(theme::WARNING)).truncate(),
-            )),
+            (Some(failure), _) => Transport::note(ui, failure, theme::inks().warning),
             (None, Some(position)) => self.scrubber(ui, position),
-            (None, None) => drop(
-                ui.add(
-                    egui::Label::new(
-                        egui::RichText::new("Play to watch the rover read and replan").weak(),
-                    )
-                    .truncate(),
-                ),
-            ),
+            (None, None) => {
+                Transport::note(ui, "Play to watch the rover read and replan", theme::inks().weak)
+            }
         }
     }
 
@@ -149,19 +119,6 @@ impl Timeline {
         }
         self.position = Some(if is_complete { position.min(end) } else { position });
         failure
-    }
-
-    fn speed(&mut self, ui: &mut Ui) {
-        let text = |speed: f64| format!("{speed} sites/s");
-        ui.allocate_ui(egui::vec2(theme::LABEL_WIDTH + theme::GAP, theme::ROW_HEIGHT), |ui| {
-            let picked = widgets::choice(
-                ui,
-                "Playing speed",
-                &text(self.steps_per_s),
-                SPEEDS.map(|speed| (speed, text(speed))),
-            );
-            self.steps_per_s = picked.unwrap_or(self.steps_per_s);
-        });
     }
 
     fn scrubber(&mut self, ui: &mut Ui, position: f64) {

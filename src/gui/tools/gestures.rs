@@ -2,8 +2,9 @@
 
 use egui::{CursorIcon, Key, Pos2, Response, Shape as Drawing, Stroke};
 
+use super::drawing::draw_to;
 use super::painting::{fill, lasso, paint, paint_example, paint_prior, split, wand};
-use super::{BRUSH_DIAMETERS, Drag, Pin, Tool};
+use super::{BRUSH_DIAMETERS, Drag, Pin, Tool, aligning};
 use crate::geo::PixelRect;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
@@ -46,7 +47,7 @@ pub fn act(desk: &mut Desk, response: &Response, canvas: &Canvas, pins: &[(Pin, 
     if response.hovered() {
         response.ctx.set_cursor_icon(match desk.tools.active {
             Tool::Select if pin_at(pins, pointer).is_some() => CursorIcon::Grab,
-            Tool::Select => CursorIcon::Default,
+            Tool::Select | Tool::EditStops => CursorIcon::Default,
             _ => CursorIcon::Crosshair,
         });
     }
@@ -55,13 +56,16 @@ pub fn act(desk: &mut Desk, response: &Response, canvas: &Canvas, pins: &[(Pin, 
 /// Draws the brush's outline, or the polygon so far.
 pub fn preview(desk: &Desk, response: &Response, canvas: &Canvas) {
     let tools = &desk.tools;
+    if tools.active == Tool::Align {
+        aligning::preview(desk, canvas);
+    }
     let outline: Vec<Pos2> = tools
         .corners
         .iter()
         .map(|&corner| canvas.point(corner))
         .chain(response.hover_pos())
         .collect();
-    for stroke in [Stroke::new(3.0, theme::CASING), Stroke::new(1.25, theme::STRONG)] {
+    for stroke in [Stroke::new(3.0, theme::CASING), Stroke::new(1.25, theme::MARK)] {
         if let Some(pointer) = response.hover_pos().filter(|_| tools.active.is_brush()) {
             let radii = canvas.scale() * brush_radius(desk, canvas) as f32;
             canvas.painter.add(Drawing::ellipse_stroke(pointer, radii, stroke));
@@ -75,7 +79,7 @@ pub fn preview(desk: &Desk, response: &Response, canvas: &Canvas) {
     for &corner in
         outline.iter().take(tools.corners.len()).filter(|_| tools.active == Tool::Polygon)
     {
-        canvas.dot(corner, 3.0, theme::STRONG);
+        canvas.dot(corner, 3.0, theme::MARK);
     }
 }
 
@@ -102,6 +106,11 @@ fn press(desk: &mut Desk, position: [f64; 2], under: Option<Pin>) {
     let mut stops = desk.bench.mission().route.stops.clone();
     let holds = match (desk.tools.active, under) {
         (Tool::Select, under) => under,
+        (Tool::EditStops, under) => under.filter(|pin| !matches!(pin, Pin::Stop(_))),
+        (Tool::Draw, _) => {
+            draw_to(desk, position, true);
+            None
+        }
         (Tool::Start, _) => Some(Pin::Start),
         (Tool::Goal, _) => Some(Pin::Goal),
         (Tool::Stop, Some(Pin::Stop(index))) => {
@@ -119,8 +128,9 @@ fn follow(desk: &mut Desk, canvas: &Canvas, drag: Drag, position: [f64; 2]) {
         Shape::Stroke { from: drag.last, to: position, radius: brush_radius(desk, canvas) };
     let has_moved = canvas.point(drag.began).distance(canvas.point(position)) > theme::GAP / 2.0;
     match (desk.tools.active, drag.holds) {
-        (Tool::Select, Some(_)) if !has_moved => {}
+        (Tool::Select | Tool::EditStops, Some(_)) if !has_moved => {}
         (_, Some(pin)) => pin.place(desk, position),
+        (Tool::Draw, _) if has_moved => draw_to(desk, position, false),
         (Tool::Brush, _) => paint(desk, stroke),
         (Tool::Eraser, _) => {
             // With the lock on and nothing selected, every region is another one.
@@ -167,7 +177,9 @@ fn click(desk: &mut Desk, canvas: &Canvas, pointer: Pos2) {
 
 /// A start or a goal is placed once, so its tool hands over to the next that is needed.
 fn release(desk: &mut Desk) {
-    desk.tools.drag = None;
+    if let (Some(drag), Tool::Align) = (desk.tools.drag.take(), desk.tools.active) {
+        return aligning::tie(desk, drag.began, drag.last);
+    }
     if let tool @ (Tool::Lasso | Tool::Split) = desk.tools.active {
         let line = std::mem::take(&mut desk.tools.corners);
         return if tool == Tool::Split { split(desk, line) } else { lasso(desk, line) };

@@ -1,9 +1,13 @@
 //! What the pointer does on the map.
 
+mod aligning;
+mod drawing;
 mod gestures;
 mod options;
 mod painting;
 mod pins;
+
+use std::path::PathBuf;
 
 use egui::Key;
 pub use gestures::{act, preview};
@@ -31,12 +35,19 @@ pub enum Tool {
     Stop,
     KeepOut,
     Allow,
+    Align,
+    EditStops,
+    Draw,
 }
 
 /// The tool in hand, its options, and the gesture that it is in.
 #[derive(Debug)]
 pub struct Tools {
     active: Tool,
+    /// Whether a workspace has taken hold of what the pointer is on.
+    pub is_held: bool,
+    /// The file of the layer that control points are for.
+    pub aligned: Option<PathBuf>,
     /// On the screen, so that a brush stays usable at every zoom.
     brush_diameter: f64,
     /// Whether painting and erasing leave other regions alone.
@@ -65,6 +76,8 @@ impl Default for Tools {
     fn default() -> Self {
         Self {
             active: Tool::Select,
+            is_held: false,
+            aligned: None,
             brush_diameter: 32.0,
             locked: false,
             confidence: 0.7,
@@ -82,7 +95,7 @@ impl Tools {
     }
 
     pub fn pick(&mut self, tool: Tool) {
-        self.active = tool;
+        (self.active, self.is_held) = (tool, false);
         self.abandon();
     }
 
@@ -93,12 +106,14 @@ impl Tools {
 
     /// Whether dragging with the left button moves the map.
     pub fn pans(&self) -> bool {
-        self.active == Tool::Select && self.drag.is_none_or(|drag| drag.holds.is_none())
+        matches!(self.active, Tool::Select | Tool::EditStops)
+            && !self.is_held
+            && self.drag.is_none_or(|drag| drag.holds.is_none())
     }
 }
 
 impl Tool {
-    pub const ALL: [Self; 16] = [
+    pub const ALL: [Self; 19] = [
         Self::Select,
         Self::Brush,
         Self::Polygon,
@@ -115,6 +130,9 @@ impl Tool {
         Self::Stop,
         Self::KeepOut,
         Self::Allow,
+        Self::Align,
+        Self::EditStops,
+        Self::Draw,
     ];
 
     pub fn name(self) -> &'static str {
@@ -147,6 +165,9 @@ impl Tool {
             Self::Stop => ("Required stop", icons::MAP_PIN, Key::T),
             Self::KeepOut => ("Keep-out brush", icons::PROHIBIT, Key::K),
             Self::Allow => ("Keep-out eraser", icons::ERASER, Key::L),
+            Self::Align => ("Align a layer", icons::CROSSHAIR, Key::C),
+            Self::EditStops => ("Edit stops", icons::MAP_PIN_PLUS, Key::R),
+            Self::Draw => ("Draw a route", icons::PATH, Key::D),
         }
     }
 
@@ -174,6 +195,15 @@ impl Tool {
             Self::Stop => "Click where the rover must measure. Click a stop again to remove it.",
             Self::KeepOut => "Drag over ground that the rover must never enter.",
             Self::Allow => "Drag over keep-out zones to open them again.",
+            Self::Align => {
+                "Drag from a feature of the layer to where the scene has it. One point shifts, two turn and scale, more also shear."
+            }
+            Self::EditStops => {
+                "Drag a stop to move it, or click open ground to add one. Both pin it, and the rest is replanned."
+            }
+            Self::Draw => {
+                "Drag from the rover, or click the corners. The route goes round obstacles and on to the goal."
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 use egui::{Button, Ui};
 
-use super::{BRUSH_DIAMETERS, Tool};
+use super::{BRUSH_DIAMETERS, Tool, aligning};
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::theme::{self, GAP};
@@ -22,7 +22,7 @@ pub fn panel(ui: &mut Ui, desk: &mut Desk, tools: &[Tool]) {
     });
     theme::card().show(ui, |ui| {
         ui.set_width(ui.available_width());
-        ui.label(egui::RichText::new(active.name()).heading().color(theme::STRONG));
+        ui.label(egui::RichText::new(active.name()).heading().color(theme::inks().strong));
         widgets::hint(ui, active.instructions());
         options(ui, desk, active);
     });
@@ -31,6 +31,9 @@ pub fn panel(ui: &mut Ui, desk: &mut Desk, tools: &[Tool]) {
 fn options(ui: &mut Ui, desk: &mut Desk, tool: Tool) {
     if tool.paints_regions() {
         target(ui, desk);
+    }
+    if tool == Tool::Align {
+        aligning::options(ui, desk);
     }
     if tool == Tool::Prior {
         belief(ui, desk);

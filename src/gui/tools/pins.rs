@@ -18,7 +18,9 @@ impl Pin {
         let goal = if let Goal::At(pixel) = *goal { Some((Self::Goal, pixel)) } else { None };
         let stops = stops.iter().enumerate().map(|(index, &pixel)| (Self::Stop(index), pixel));
         let pins = stops.chain(goal).chain(start.map(|pixel| (Self::Start, pixel)));
-        pins.map(|(pin, pixel)| (pin, snapped(desk, pixel))).collect()
+        let is_exact = |pin| pin == Self::Start && desk.bench.mission().route.is_start_exact;
+        pins.map(|(pin, pixel)| (pin, if is_exact(pin) { pixel } else { snapped(desk, pixel) }))
+            .collect()
     }
 
     pub fn icon(self) -> &'static str {

@@ -21,10 +21,11 @@ pub fn list_row(
         ui.painter().rect_filled(
             rect,
             theme::RADIUS,
-            if selected { theme::ACCENT_FILL } else { theme::CONTROL },
+            if selected { theme::inks().selection } else { theme::inks().control },
         );
     }
-    let inks = if selected { [theme::STRONG; 2] } else { [theme::TEXT, theme::WEAK] };
+    let inks =
+        if selected { [theme::inks().strong; 2] } else { [theme::inks().text, theme::inks().weak] };
     paint_row(ui, rect, colour, [name, detail], inks);
     response
 }
@@ -37,11 +38,15 @@ pub fn check_row(ui: &mut Ui, colour: Color32, name: &str, detail: &str, is_on: 
         ui.painter().rect_filled(
             rect,
             theme::RADIUS,
-            if response.hovered() { theme::CONTROL } else { theme::CARD },
+            if response.hovered() { theme::inks().control } else { theme::inks().card },
         );
     }
-    let (colour, ink) = if is_on { (colour, theme::STRONG) } else { (theme::HOVER, theme::WEAK) };
-    paint_row(ui, rect, colour, [name, detail], [ink, theme::TEXT]);
+    let (colour, ink) = if is_on {
+        (colour, theme::inks().strong)
+    } else {
+        (theme::inks().hover, theme::inks().weak)
+    };
+    paint_row(ui, rect, colour, [name, detail], [ink, theme::inks().text]);
     response
 }
 
@@ -67,7 +72,11 @@ impl ShareBar<'_> {
         let painter = ui.painter();
         let up_to = |share: f64| rect.with_max_x(rect.left() + rect.width() * share as f32);
         let is_lit = response.hovered() || response.dragged();
-        painter.rect_filled(rect, theme::RADIUS, if is_lit { theme::CONTROL } else { theme::CARD });
+        painter.rect_filled(
+            rect,
+            theme::RADIUS,
+            if is_lit { theme::inks().control } else { theme::inks().card },
+        );
         let filled = painter.with_clip_rect(up_to(share));
         filled.rect_filled(rect, theme::RADIUS, colour.gamma_multiply(0.35));
         if let Some(updated) = updated {
@@ -77,7 +86,7 @@ impl ShareBar<'_> {
             painter.rect_stroke(
                 rect,
                 theme::RADIUS,
-                Stroke::new(1.0, theme::ACCENT),
+                Stroke::new(1.0, theme::inks().accent),
                 StrokeKind::Inside,
             );
         }
@@ -86,9 +95,9 @@ impl ShareBar<'_> {
             None => percent(share),
         };
         let ink = if is_lit || share.max(updated.unwrap_or(0.0)) >= 0.1 {
-            theme::STRONG
+            theme::inks().strong
         } else {
-            theme::WEAK
+            theme::inks().weak
         };
         paint_row(ui, rect, colour, [name, &value], [ink; 2]);
         changed

@@ -28,13 +28,13 @@ pub fn icon_button(ui: &mut Ui, icon: &str, name: &str, selected: bool, side: f3
 
 /// The one button of a panel that most people want next.
 pub fn primary_button(text: &str) -> Button<'static> {
-    Button::new(RichText::new(text).color(theme::STRONG)).fill(theme::ACCENT_FILL)
+    Button::new(RichText::new(text).color(theme::MARK)).fill(theme::PRIMARY)
 }
 
 /// A row of buttons of which one is chosen. It gives the one that was clicked.
 pub fn segments<T: Copy + PartialEq>(ui: &mut Ui, current: T, options: &[(T, &str)]) -> Option<T> {
     const INSET: f32 = 2.0;
-    let frame = theme::card().fill(theme::BACKDROP).inner_margin(INSET);
+    let frame = theme::card().fill(theme::inks().backdrop).inner_margin(INSET);
     let width = (ui.available_width() - INSET) / options.len() as f32 - INSET;
     let mut clicked = None;
     frame.show(ui, |ui| {
@@ -48,10 +48,10 @@ pub fn segments<T: Copy + PartialEq>(ui: &mut Ui, current: T, options: &[(T, &st
                     WidgetInfo::selected(Role::Button, ui.is_enabled(), chosen, name)
                 });
                 if chosen {
-                    ui.painter().rect_filled(rect, theme::RADIUS, theme::HOVER);
+                    ui.painter().rect_filled(rect, theme::RADIUS, theme::inks().hover);
                 }
                 let is_lit = chosen || response.hovered() || response.has_focus();
-                let colour = if is_lit { theme::STRONG } else { theme::WEAK };
+                let colour = if is_lit { theme::inks().strong } else { theme::inks().weak };
                 ui.painter().text(
                     rect.center(),
                     Align2::CENTER_CENTER,
@@ -150,4 +150,39 @@ pub fn colour_button(ui: &mut Ui, name: &str, mut colour: Rgb) -> Option<Rgb> {
         ui.color_edit_button_srgb(&mut colour).accessible_name(name).on_hover_text(name)
     });
     button.inner.changed().then_some(colour)
+}
+
+/// Text that means something only when it is whole. It gives the text when the typing ends.
+pub fn text_field(ui: &mut Ui, name: &str, current: &str, hint: &str) -> Option<String> {
+    let id = ui.make_persistent_id(name);
+    let mut text =
+        ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| current.to_owned());
+    let field = TextEdit::singleline(&mut text)
+        .id(id)
+        .hint_text(hint)
+        .desired_width(f32::INFINITY)
+        .margin(GAP / 2.0);
+    let response = ui.add(field).accessible_name(name);
+    let has_focus = response.has_focus();
+    ui.data_mut(|data| match has_focus {
+        true => drop(data.insert_temp(id, text.clone())),
+        false => data.remove::<String>(id),
+    });
+    let is_abandoned = ui.input(|keys| keys.key_pressed(egui::Key::Escape));
+    (response.lost_focus() && !is_abandoned && text != current).then_some(text)
+}
+
+/// A button as wide as the panel. It is disabled while there is an obstacle, and then says so.
+pub fn wide_button(ui: &mut Ui, button: Button<'_>, obstacle: Option<&str>) -> bool {
+    let response =
+        ui.vertical_centered_justified(|ui| ui.add_enabled(obstacle.is_none(), button)).inner;
+    response.on_disabled_hover_text(obstacle.unwrap_or_default()).clicked()
+}
+
+/// A row with a whole number to drag or type.
+pub fn count_field(ui: &mut Ui, name: &str, count: &mut usize, [least, most]: [usize; 2]) {
+    let typed = super::field(ui, name, |ui| {
+        number(ui, name, *count as f64, least as f64..=most as f64, "")
+    });
+    *count = typed.map_or(*count, |typed| typed.round() as usize);
 }

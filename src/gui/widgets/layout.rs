@@ -1,5 +1,7 @@
 use egui::{Align, Color32, Label, Layout, RichText, Sides, Ui, vec2};
 
+use itertools::Itertools;
+
 use crate::Error;
 use crate::gui::icons;
 use crate::gui::theme::{self, GAP};
@@ -10,7 +12,7 @@ pub fn section(ui: &mut Ui, title: &str, buttons: impl FnOnce(&mut Ui)) {
     if ui.min_rect().height() > 0.0 {
         ui.add_space(GAP);
     }
-    let title = RichText::new(title).font(theme::heading()).color(theme::STRONG);
+    let title = RichText::new(title).font(theme::heading()).color(theme::inks().strong);
     let buttons = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
         buttons(ui);
@@ -28,7 +30,7 @@ pub fn field<R>(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui) -> R) -
         let size = vec2(theme::LABEL_WIDTH, theme::ROW_HEIGHT);
         ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_size(size);
-            ui.add(Label::new(RichText::new(label).color(theme::WEAK)).truncate());
+            ui.add(Label::new(RichText::new(label).color(theme::inks().weak)).truncate());
         });
         contents(ui)
     });
@@ -37,8 +39,10 @@ pub fn field<R>(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui) -> R) -
 
 /// A line of a card: a name, and its value at the right.
 pub fn stat(ui: &mut Ui, name: &str, value: impl Into<String>) {
-    let (name, value) =
-        (RichText::new(name).color(theme::WEAK), RichText::new(value).color(theme::STRONG));
+    let (name, value) = (
+        RichText::new(name).color(theme::inks().weak),
+        RichText::new(value).color(theme::inks().strong),
+    );
     Sides::new().height(2.0 * GAP).shrink_right().truncate().show(
         ui,
         |ui| ui.label(name),
@@ -49,12 +53,12 @@ pub fn stat(ui: &mut Ui, name: &str, value: impl Into<String>) {
 /// The number that a card is about, under its name.
 pub fn figure(ui: &mut Ui, name: &str, value: impl Into<String>) {
     hint(ui, name);
-    ui.label(RichText::new(value).font(theme::figure()).color(theme::STRONG));
+    ui.label(RichText::new(value).font(theme::figure()).color(theme::inks().strong));
 }
 
 /// Quiet text that explains.
 pub fn hint(ui: &mut Ui, text: impl Into<String>) {
-    ui.add(Label::new(RichText::new(text).font(theme::small()).color(theme::WEAK)).wrap());
+    ui.add(Label::new(RichText::new(text).font(theme::small()).color(theme::inks().weak)).wrap());
 }
 
 /// Says what to do next, above the buttons for it.
@@ -69,7 +73,7 @@ pub fn empty_state(ui: &mut Ui, text: &str, buttons: impl FnOnce(&mut Ui)) {
 
 /// A message on a tinted card.
 pub fn callout(ui: &mut Ui, icon: &str, colour: Color32, text: &str) {
-    theme::card().fill(theme::CARD.lerp_to_gamma(colour, 0.1)).show(ui, |ui| {
+    theme::card().fill(theme::inks().card.lerp_to_gamma(colour, 0.1)).show(ui, |ui| {
         ui.set_width(ui.available_width());
         ui.horizontal_top(|ui| {
             ui.label(RichText::new(icon).font(theme::icon()).color(colour));
@@ -87,7 +91,9 @@ pub fn unready(ui: &mut Ui, bench: &Workbench, working: &str, unready: &Unready)
                 bench.retry();
             }
         }),
-        Unready::Failed(error) => callout(ui, icons::WARNING, theme::WARNING, &sentence(error)),
+        Unready::Failed(error) => {
+            callout(ui, icons::WARNING, theme::inks().warning, &sentence(error))
+        }
     }
 }
 
@@ -106,6 +112,20 @@ pub fn sentence(error: &Error) -> String {
 /// Marks a result that is on show while a newer one is worked out.
 pub fn stale_mark(ui: &mut Ui, state: &Outcome<()>) {
     if state.is_err() {
-        ui.label(RichText::new("Updating…").font(theme::small()).color(theme::WARNING));
+        ui.label(RichText::new("Updating…").font(theme::small()).color(theme::inks().warning));
+    }
+}
+
+/// Items in rows of equal cells, each of which is filled by its widget.
+pub fn grid<T>(
+    ui: &mut Ui,
+    columns: usize,
+    items: impl IntoIterator<Item = T>,
+    mut cell: impl FnMut(&mut Ui, T),
+) {
+    for row in &items.into_iter().chunks(columns) {
+        ui.columns(columns, |cells| {
+            cells.iter_mut().zip(row).for_each(|(ui, item)| cell(ui, item))
+        });
     }
 }

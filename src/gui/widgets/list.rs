@@ -43,7 +43,7 @@ impl List {
             area = area.vertical_scroll_offset(offset * theme::ROW_HEIGHT);
         }
         let mut clicked = None;
-        theme::card().fill(theme::BACKDROP).inner_margin(2.0).show(ui, |ui| {
+        theme::card().fill(theme::inks().backdrop).inner_margin(2.0).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             area.show_rows(ui, theme::ROW_HEIGHT, rows, |ui, visible| {
                 for index in visible {

@@ -2,6 +2,7 @@
 
 mod bars;
 mod controls;
+mod dialog;
 mod layout;
 mod list;
 mod plot;
@@ -9,11 +10,15 @@ mod table;
 
 pub use bars::{ShareBar, check_row};
 pub use controls::{
-    choice, colour_button, icon_button, name_field, number, primary_button, segments, slider,
+    choice, colour_button, count_field, icon_button, name_field, number, primary_button, segments,
+    slider, text_field, wide_button,
 };
+pub use dialog::{answers, ask, dialog};
 pub use layout::{
-    callout, empty_state, field, figure, hint, section, sentence, stale_mark, stat, unready,
+    callout, empty_state, field, figure, grid, hint, section, sentence, stale_mark, stat, unready,
 };
 pub use list::{List, Ranking};
-pub use plot::{category_plot, legend, plot, plot_placeholder, plot_title, plot_unready, unseen};
+pub use plot::{
+    box_with_mean, category_plot, legend, plot, plot_placeholder, plot_title, plot_unready, unseen,
+};
 pub use table::table;

@@ -1,9 +1,13 @@
-use egui::{Label, RichText, Sides, TextStyle, Ui};
-use egui_plot::{AxisHints, GridInput, GridMark, HoverPosition, Legend, Line, Plot};
+use egui::{Color32, Label, RichText, Sides, Stroke, TextStyle, Ui};
+use egui_plot::{
+    AxisHints, BoxElem, BoxPlot, BoxSpread, GridInput, GridMark, HoverPosition, Legend, Line, Plot,
+    PlotUi, Points,
+};
 
 use super::{sentence, stale_mark};
 use crate::gui::theme::{self, GAP};
 use crate::quantity::{round_below, three_figures};
+use crate::stats::BoxSummary;
 use crate::workbench::{Outcome, Unready};
 
 /// A plot that fills its place and always shows all of its data.
@@ -23,7 +27,7 @@ pub fn plot<'a>(id: &str, x_label: &'a str, y_label: &'a str) -> Plot<'a> {
         .x_grid_spacer(|input| round_marks(input, 7.0))
         .y_grid_spacer(|input| round_marks(input, 2.5))
         .grid_spacing(GAP..=2.0 * GAP)
-        .grid_color(theme::LINE)
+        .grid_color(theme::inks().line)
         .label_formatter(describe)
         .show_background(false)
         .show_crosshair(false)
@@ -60,6 +64,27 @@ pub fn category_plot<'a>(
         .include_x(count as f64 - 0.6)
 }
 
+/// The spread of some values, at a place of a [`category_plot`].
+pub fn box_with_mean(
+    plot: &mut PlotUi<'_>,
+    place: usize,
+    spread: &BoxSummary,
+    mean: f64,
+    colour: Color32,
+) {
+    let BoxSummary { lower_whisker, quartile_1, median, quartile_3, upper_whisker, .. } = *spread;
+    let element = BoxElem::new(
+        place as f64,
+        BoxSpread::new(lower_whisker, quartile_1, median, quartile_3, upper_whisker),
+    )
+    .box_width(0.5)
+    .whisker_width(0.25)
+    .fill(colour.gamma_multiply(0.25))
+    .stroke(Stroke::new(1.25, colour));
+    plot.box_plot(BoxPlot::new("", vec![element]));
+    plot.points(Points::new("Mean", [place as f64, mean]).color(theme::inks().strong).radius(2.5));
+}
+
 /// A line that is not drawn. It holds the axes still while a visible one grows along it.
 pub fn unseen<'a>(points: Vec<[f64; 2]>) -> Line<'a> {
     Line::new("", points).width(0.0).allow_hover(false)
@@ -76,7 +101,7 @@ pub fn plot_placeholder(ui: &mut Ui, text: &str) {
         ui.take_available_space();
         let layout = egui::Layout::top_down(egui::Align::Center).with_main_justify(true);
         ui.with_layout(layout, |ui| {
-            ui.add(Label::new(RichText::new(text).color(theme::WEAK)).wrap())
+            ui.add(Label::new(RichText::new(text).color(theme::inks().weak)).wrap())
         });
     });
 }
@@ -91,7 +116,7 @@ pub fn plot_unready(ui: &mut Ui, working: &str, state: &Outcome<()>) {
 
 /// The line above a plot.
 pub fn plot_title(ui: &mut Ui, title: &str, state: &Outcome<()>) {
-    let title = RichText::new(title).color(theme::STRONG);
+    let title = RichText::new(title).color(theme::inks().strong);
     Sides::new().height(2.0 * GAP).shrink_left().truncate().show(
         ui,
         |ui| ui.label(title),
@@ -106,12 +131,12 @@ fn axis(hints: AxisHints<'_>) -> AxisHints<'_> {
     hints
         .formatter(text)
         .tick_label_font(theme::small())
-        .tick_label_color(theme::WEAK)
+        .tick_label_color(theme::inks().weak)
         .label_spacing(GAP..=2.0 * GAP)
 }
 
 fn caption(text: &str) -> RichText {
-    RichText::new(text).font(theme::small()).color(theme::WEAK)
+    RichText::new(text).font(theme::small()).color(theme::inks().weak)
 }
 
 /// Marks at multiples of 1, 2 or 5 times a power of ten, at least `gaps` apart on the screen.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::schema;
+use super::write::relative;
 use crate::disk::resolved;
 use crate::geo::Pixel;
 use crate::novelty::{self, Channels};
@@ -42,8 +43,6 @@ enum TileSize {
 impl Exploration {
     pub fn of(exploration: &mission::Exploration, folder: &Path) -> Self {
         let mission::Exploration { channels, tile_size, kind, models, seen, weight } = exploration;
-        let relative =
-            |path: &PathBuf| pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.clone());
         Self {
             input: channels.map(|channels| match channels {
                 Channels::Colour => Input::Colour,
@@ -57,7 +56,7 @@ impl Exploration {
             },
             autoencoder: Some(kind.name().to_owned()),
             models: (models.iter())
-                .map(|(kind, path)| (kind.name().to_owned(), relative(path)))
+                .map(|(kind, path)| (kind.name().to_owned(), relative(path, folder)))
                 .collect(),
             seen: seen.iter().map(|pixel| [pixel.col, pixel.row]).collect(),
             weight: *weight,

@@ -1,7 +1,9 @@
 //! The mission file. `docs/formats.md` describes it.
 
 mod exploration;
+mod fingerprint;
 mod labels;
+mod onboard;
 mod read;
 mod recognition;
 mod schema;
@@ -11,6 +13,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+pub use fingerprint::Fingerprint;
+use flate2::Compression;
+use flate2::bufread::{GzDecoder, GzEncoder};
 use serde::Deserialize;
 
 use super::Mission;
@@ -18,7 +23,8 @@ use crate::disk::{folder_of, followed, write_atomically};
 use crate::{Error, Result};
 
 const FORMAT: &str = "outcrop-mission";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const MAX_BYTES: u64 = 1 << 30;
 
 impl Mission {
@@ -33,33 +39,48 @@ impl Mission {
         parse().map_err(|cause| Error::file(path, cause))
     }
 
-    /// Whether a file is JSON, by its name or its first character, and so is no scene.
+    /// Whether a file is a mission, by its name or its contents, and so is no scene.
     pub fn is_mission_file(path: &Path) -> bool {
-        let mut first = [0];
-        let begins_an_object =
-            File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok()
-                && first == *b"{";
+        let mut first = [0; 2];
+        let may_be = File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok()
+            && (first[0] == b'{' || first == GZIP_MAGIC);
         // Raw pixels may begin with any byte, but they are not JSON to the end.
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-            || (begins_an_object && read_text(path).and_then(|text| check_version(&text)).is_ok())
+            || (may_be && read_text(path).and_then(|text| check_version(&text)).is_ok())
     }
 
     /// Writes the mission atomically, with paths relative to its folder.
     pub fn save(&self, path: &Path) -> Result<()> {
         self.check_output(path, None)?;
-        let file = write::mission(self, folder_of(&followed(path)));
-        let text = serde_json::to_string_pretty(&file).map_err(|cause| Error::file(path, cause))?;
-        write_atomically(path, (text + "\n").as_bytes())
+        write_atomically(path, &self.to_bytes(folder_of(&followed(path)))?)
+    }
+
+    /// What a file of it in `folder` holds. A hypothesis map is compressed, as it goes by radio.
+    pub fn to_bytes(&self, folder: &Path) -> Result<Vec<u8>> {
+        let file = write::mission(self, folder);
+        if self.onboard.is_none() {
+            return Ok((serde_json::to_string_pretty(&file).map_err(Error::invalid)? + "\n").into());
+        }
+        let (text, mut bytes) = (serde_json::to_vec(&file).map_err(Error::invalid)?, Vec::new());
+        GzEncoder::new(text.as_slice(), Compression::best())
+            .read_to_end(&mut bytes)
+            .map_err(Error::invalid)?;
+        Ok(bytes)
     }
 }
 
 fn read_text(path: &Path) -> Result<String> {
-    let mut file = File::open(path).map_err(Error::invalid)?;
-    if file.metadata().map_err(Error::invalid)?.len() > MAX_BYTES {
-        return Err(Error::invalid("it is too large for a mission, which has at most 1 GiB"));
+    let too_large = || Error::invalid("it is too large for a mission, which has at most 1 GiB");
+    if path.metadata().map_err(Error::invalid)?.len() > MAX_BYTES {
+        return Err(too_large());
     }
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes).map_err(Error::invalid)?;
+    let mut bytes = std::fs::read(path).map_err(Error::invalid)?;
+    if bytes.starts_with(&GZIP_MAGIC) {
+        let packed = std::mem::take(&mut bytes);
+        let mut unpacked = GzDecoder::new(packed.as_slice()).take(MAX_BYTES);
+        unpacked.read_to_end(&mut bytes).map_err(damaged)?;
+        (unpacked.limit() > 0).then_some(()).ok_or_else(too_large)?;
+    }
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
         _ => Err(Error::invalid("it is not an Outcrop mission: it is not UTF-8 text")),
@@ -75,7 +96,7 @@ fn check_version(text: &str) -> Result<()> {
     }
     let header: Header = serde_json::from_str(text).map_err(damaged)?;
     match (header.format.as_deref(), header.version) {
-        (Some(FORMAT), Some(VERSION)) => Ok(()),
+        (Some(FORMAT), Some(1..=VERSION)) => Ok(()),
         (Some(FORMAT), Some(newer)) if newer > VERSION => Err(Error::invalid(format!(
             "it is from a newer Outcrop (format {newer}, and this one reads up to {VERSION})"
         ))),

@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 
 use ndarray::Array2;
 
-use super::{damaged, labels, schema};
+use super::{Fingerprint, damaged, labels, schema};
 use crate::disk::resolved;
-use crate::geo::{Grid, Pixel, PixelRect};
+use crate::geo::{Grid, Pixel, PixelRect, Tie};
 use crate::mission::{
-    Confusion, Dependence, Edit, Goal, Hypotheses, Measurement, Mineral, Mission, Overrides,
-    Region, Regions, Route, SavedPlan, Sources, Unit,
+    Confusion, Day, Dependence, Dictionary, Edit, Epoch, Goal, Hypotheses, JournalEdit,
+    Measurement, Mineral, Mission, Overrides, Region, Regions, Route, SavedPlan, Sources, Unit,
 };
+use crate::scene::Corrections;
 use crate::table::Table;
-use crate::traverse::{Rover, Waypoint};
+use crate::traverse::{Calendar, Rover, Waypoint};
 use crate::{Error, Result};
 
 /// Pixels along a side of the grid: far above any orbital strip.
@@ -54,34 +55,75 @@ pub fn mission(file: schema::Mission, folder: &Path) -> Result<Mission> {
     )?;
     mission.recognition = file.recognition.read(bounds, hypotheses.minerals.len())?.into();
     mission.hypotheses = hypotheses.into();
-    mission.sources = sources(file.sources, folder).into();
+    mission.sources = sources(file.sources, folder)?.into();
     mission.route = route(file.route, bounds)?;
     mission.check_route()?;
     mission.exploration = file.exploration.read(folder)?.into();
+
+    mission.onboard =
+        file.onboard.map(|onboard| onboard.read(bounds).map(Into::into)).transpose()?;
 
     let measurement =
         |schema::Measurement { pixel: at, reading }| Measurement { pixel: pixel(at), reading };
     let mut edits = vec![
         Edit::StudyArea(PixelRect { col, row, width, height }),
-        Edit::Observe(file.measurements.into_iter().map(measurement).collect()),
+        JournalEdit::Observe(file.measurements.into_iter().map(measurement).collect()).into(),
         Edit::Plan(file.plan.map(plan).transpose()?),
         Edit::Seed(file.seed),
     ];
     edits.extend(pixel_size_m.map(Edit::PixelSize));
+    if let Some(schema::Epoch { number, start }) = file.epoch {
+        edits.push(Edit::Epoch(Epoch {
+            number,
+            start: start.as_deref().map(Epoch::parse_time).transpose()?,
+        }));
+    }
+    if let Some(schema::Dictionary { drive, measure }) = file.dictionary {
+        edits.push(Edit::Dictionary(Dictionary {
+            drive: drive.parse()?,
+            measure: measure.parse()?,
+        }));
+    }
     mission.apply(Edit::All(edits))?;
+    // Format 1 has no days, and its measurements make one.
+    if !file.days.is_empty() {
+        mission.days = days(file.days, mission.measurements.len())?.into();
+    }
     Ok(mission)
 }
 
-fn sources(sources: schema::Sources, folder: &Path) -> Sources {
-    let schema::Sources { scene, units, minerals, library, elevation } = sources;
-    let absolute = |path: Option<PathBuf>| path.map(|path| resolved(&folder.join(path)));
-    Sources {
-        scene: absolute(scene),
-        units: absolute(units),
-        minerals: absolute(minerals),
-        library: absolute(library),
-        elevation: absolute(elevation),
+fn sources(sources: schema::Sources, folder: &Path) -> Result<Sources> {
+    let schema::Corrections { fill, scale, wavelengths_nm } = sources.corrections;
+    let absolute = |path: PathBuf| resolved(&folder.join(path));
+    let tie = |schema::Tie { shown, truly }| Tie { shown, truly };
+    let ties = sources
+        .control_points
+        .into_iter()
+        .map(|(path, ties)| (absolute(path), ties.into_iter().map(tie).collect()));
+    let sources = Sources {
+        scene: sources.scene.map(absolute),
+        scene_digest: sources.scene_digest,
+        corrections: Corrections { fill, scale, wavelengths_nm },
+        images: sources.images.into_iter().map(absolute).collect(),
+        units: sources.units.map(absolute),
+        minerals: sources.minerals.map(absolute),
+        library: sources.library.map(absolute),
+        elevation: sources.elevation.map(absolute),
+        ties: ties.collect(),
+    };
+    sources.check().map(|()| sources)
+}
+
+fn days(days: Vec<schema::Day>, measurements: usize) -> Result<Vec<Day>> {
+    if days.iter().try_fold(0, |sum, day| day.measurements.checked_add(sum)) != Some(measurements) {
+        return Err(damaged("its days do not add up to its measurements"));
     }
+    let day = |schema::Day { planned, ended_at, measurements }| Day {
+        planned: waypoints(planned),
+        ended_at: ended_at.map(pixel),
+        measurements,
+    };
+    Ok(days.into_iter().map(day).collect())
 }
 
 fn confusion(confusion: schema::Confusion) -> Result<Confusion> {
@@ -92,7 +134,7 @@ fn confusion(confusion: schema::Confusion) -> Result<Confusion> {
     })
 }
 
-fn confusion_table(
+pub fn confusion_table(
     schema::ConfusionTable { minerals, readings, rows }: schema::ConfusionTable,
 ) -> Result<Table> {
     let values = Array2::from_shape_vec((minerals.len(), readings.len()), rows.concat());
@@ -134,17 +176,35 @@ fn route(route: schema::Route, bounds: PixelRect) -> Result<Route> {
         rover: Rover { max_slope_deg, speed_m_s, drive_power_w, measure_time_s, measure_energy_wh },
         planner: route.planner.parse().map_err(damaged)?,
         keep_out: labels::decode(&route.keep_out, bounds)?,
+        is_start_exact: route.is_start_exact,
+        skipped: route.skipped.into_iter().map(pixel).collect(),
+        drawn: route.drawn.into_iter().map(pixel).collect(),
+        calendar: route
+            .calendar
+            .map(|schema::Calendar { days, overnight_slope_deg }| Calendar {
+                days,
+                overnight_slope_deg,
+            })
+            .unwrap_or_default(),
     })
 }
 
 fn plan(plan: schema::Plan) -> Result<SavedPlan> {
-    let waypoint = |schema::Waypoint { pixel: at, measure }| Waypoint { pixel: pixel(at), measure };
     Ok(SavedPlan {
         planner: plan.planner.parse().map_err(damaged)?,
-        waypoints: plan.waypoints.into_iter().map(waypoint).collect(),
+        waypoints: waypoints(plan.waypoints),
+        nights: plan.nights,
+        budget: plan.budget,
+        inputs: plan.inputs.map(Fingerprint),
+        is_sent: plan.is_sent,
     })
 }
 
-fn pixel([col, row]: schema::Pixel) -> Pixel {
+fn waypoints(waypoints: Vec<schema::Waypoint>) -> Vec<Waypoint> {
+    let waypoint = |schema::Waypoint { pixel: at, measure }| Waypoint { pixel: pixel(at), measure };
+    waypoints.into_iter().map(waypoint).collect()
+}
+
+pub fn pixel([col, row]: schema::Pixel) -> Pixel {
     Pixel::new(col, row)
 }

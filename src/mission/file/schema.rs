@@ -1,4 +1,6 @@
 //! The layout of the file. It shares no type with the program, so a refactor cannot change it.
+//!
+//! What format 2 added has a default, and so a file of format 1 is read as it stands.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -26,9 +28,17 @@ pub struct Mission {
     pub regions: Vec<Region>,
     pub region_map: String,
     pub measurements: Vec<Measurement>,
+    #[serde(default)]
+    pub days: Vec<Day>,
+    #[serde(default)]
+    pub epoch: Option<Epoch>,
+    #[serde(default)]
+    pub dictionary: Option<Dictionary>,
     pub route: Route,
     pub exploration: super::exploration::Exploration,
     pub plan: Option<Plan>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub onboard: Option<super::onboard::Onboard>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,6 +49,58 @@ pub struct Sources {
     pub minerals: Option<PathBuf>,
     pub library: Option<PathBuf>,
     pub elevation: Option<PathBuf>,
+    #[serde(default)]
+    pub scene_digest: Option<String>,
+    #[serde(default)]
+    pub corrections: Corrections,
+    #[serde(default)]
+    pub images: Vec<PathBuf>,
+    #[serde(default)]
+    pub control_points: BTreeMap<PathBuf, Vec<Tie>>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Corrections {
+    pub fill: Option<f64>,
+    pub scale: Option<f64>,
+    pub wavelengths_nm: Option<Vec<f64>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tie {
+    pub shown: [f64; 2],
+    pub truly: [f64; 2],
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Day {
+    pub planned: Vec<Waypoint>,
+    pub ended_at: Option<Pixel>,
+    pub measurements: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Epoch {
+    pub number: i64,
+    pub start: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Dictionary {
+    pub drive: String,
+    pub measure: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Calendar {
+    pub days: usize,
+    pub overnight_slope_deg: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -133,6 +195,14 @@ pub struct Route {
     pub rover: Rover,
     pub planner: String,
     pub keep_out: String,
+    #[serde(default)]
+    pub is_start_exact: bool,
+    #[serde(default)]
+    pub skipped: Vec<Pixel>,
+    #[serde(default)]
+    pub drawn: Vec<Pixel>,
+    #[serde(default)]
+    pub calendar: Option<Calendar>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -158,6 +228,14 @@ pub struct Rover {
 pub struct Plan {
     pub planner: String,
     pub waypoints: Vec<Waypoint>,
+    #[serde(default)]
+    pub nights: Vec<usize>,
+    #[serde(default)]
+    pub budget: Option<f64>,
+    #[serde(default)]
+    pub inputs: Option<BTreeMap<String, String>>,
+    #[serde(default)]
+    pub is_sent: bool,
 }
 
 #[derive(Serialize, Deserialize)]

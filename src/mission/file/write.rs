@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{FORMAT, VERSION, labels, schema};
-use crate::geo::{Grid, Pixel, PixelRect};
+use crate::geo::{Grid, Pixel, PixelRect, Tie};
 use crate::mission::{Confusion, Dependence, Goal, Hypotheses, Mission, Route, SavedPlan, Sources};
+use crate::scene::Corrections;
 use crate::table::Table;
-use crate::traverse::Rover;
+use crate::traverse::{Calendar, Rover, Waypoint};
 
 pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
     let Mission {
@@ -17,6 +18,10 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
         hypotheses,
         recognition,
         measurements,
+        days,
+        epoch,
+        dictionary,
+        onboard,
         route,
         exploration,
         plan,
@@ -75,6 +80,23 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
                 reading: made.reading.clone(),
             })
             .collect(),
+        days: days
+            .iter()
+            .map(|day| schema::Day {
+                planned: waypoints(&day.planned),
+                ended_at: day.ended_at.map(pixel),
+                measurements: day.measurements,
+            })
+            .collect(),
+        epoch: Some(schema::Epoch {
+            number: epoch.number,
+            start: epoch.start.map(|start| start.to_rfc3339()),
+        }),
+        dictionary: Some(schema::Dictionary {
+            drive: dictionary.drive.to_string(),
+            measure: dictionary.measure.to_string(),
+        }),
+        onboard: onboard.as_deref().map(super::onboard::Onboard::of),
         route: self::route(route),
         exploration: super::exploration::Exploration::of(exploration, folder),
         plan: plan.as_deref().map(self::plan),
@@ -82,17 +104,38 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
 }
 
 fn sources(sources: &Sources, folder: &Path) -> schema::Sources {
-    let Sources { scene, units, minerals, library, elevation } = sources;
-    let relative = |path: &Option<PathBuf>| {
-        path.as_ref().map(|path| pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.clone()))
-    };
+    let Sources {
+        scene,
+        scene_digest,
+        corrections,
+        images,
+        units,
+        minerals,
+        library,
+        elevation,
+        ties,
+    } = sources;
+    let Corrections { fill, scale, wavelengths_nm } = corrections.clone();
+    let relative = |path: &PathBuf| relative(path, folder);
+    let tie = |&Tie { shown, truly }| schema::Tie { shown, truly };
     schema::Sources {
-        scene: relative(scene),
-        units: relative(units),
-        minerals: relative(minerals),
-        library: relative(library),
-        elevation: relative(elevation),
+        scene: scene.as_ref().map(relative),
+        units: units.as_ref().map(relative),
+        minerals: minerals.as_ref().map(relative),
+        library: library.as_ref().map(relative),
+        elevation: elevation.as_ref().map(relative),
+        scene_digest: scene_digest.clone(),
+        corrections: schema::Corrections { fill, scale, wavelengths_nm },
+        images: images.iter().map(relative).collect(),
+        control_points: ties
+            .iter()
+            .map(|(path, ties)| (relative(path), ties.iter().map(tie).collect()))
+            .collect(),
     }
+}
+
+pub fn relative(path: &Path, folder: &Path) -> PathBuf {
+    pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.to_owned())
 }
 
 fn confusion(confusion: Confusion) -> schema::Confusion {
@@ -103,7 +146,7 @@ fn confusion(confusion: Confusion) -> schema::Confusion {
     }
 }
 
-fn confusion_table(Table { rows, columns, values }: Table) -> schema::ConfusionTable {
+pub fn confusion_table(Table { rows, columns, values }: Table) -> schema::ConfusionTable {
     schema::ConfusionTable {
         minerals: rows,
         readings: columns,
@@ -112,8 +155,23 @@ fn confusion_table(Table { rows, columns, values }: Table) -> schema::ConfusionT
 }
 
 fn route(route: &Route) -> schema::Route {
-    let Route { anchor, spacing_m, start, goal, stops, resource, budget, rover, planner, keep_out } =
-        route;
+    let Route {
+        anchor,
+        spacing_m,
+        start,
+        goal,
+        stops,
+        resource,
+        budget,
+        rover,
+        planner,
+        keep_out,
+        is_start_exact,
+        skipped,
+        drawn,
+        calendar,
+    } = route;
+    let Calendar { days, overnight_slope_deg } = *calendar;
     let Rover { max_slope_deg, speed_m_s, drive_power_w, measure_time_s, measure_energy_wh } =
         *rover;
     schema::Route {
@@ -138,22 +196,35 @@ fn route(route: &Route) -> schema::Route {
         },
         planner: planner.name().to_owned(),
         keep_out: labels::encode(keep_out),
+        is_start_exact: *is_start_exact,
+        skipped: skipped.iter().copied().map(pixel).collect(),
+        drawn: drawn.iter().copied().map(pixel).collect(),
+        calendar: Some(schema::Calendar { days, overnight_slope_deg }),
     }
 }
 
-fn plan(SavedPlan { planner, waypoints }: &SavedPlan) -> schema::Plan {
+fn plan(plan: &SavedPlan) -> schema::Plan {
     schema::Plan {
-        planner: planner.name().to_owned(),
-        waypoints: (waypoints.iter())
-            .map(|stop| schema::Waypoint { pixel: pixel(stop.pixel), measure: stop.measure })
-            .collect(),
+        planner: plan.planner.name().to_owned(),
+        waypoints: waypoints(&plan.waypoints),
+        nights: plan.nights.clone(),
+        budget: plan.budget,
+        inputs: plan.inputs.clone().map(|inputs| inputs.0),
+        is_sent: plan.is_sent,
     }
+}
+
+fn waypoints(waypoints: &[Waypoint]) -> Vec<schema::Waypoint> {
+    waypoints
+        .iter()
+        .map(|stop| schema::Waypoint { pixel: pixel(stop.pixel), measure: stop.measure })
+        .collect()
 }
 
 fn area(PixelRect { col, row, width, height }: PixelRect) -> schema::Area {
     schema::Area { col, row, width, height }
 }
 
-fn pixel(Pixel { col, row }: Pixel) -> schema::Pixel {
+pub fn pixel(Pixel { col, row }: Pixel) -> schema::Pixel {
     [col, row]
 }

@@ -1,8 +1,8 @@
 //! Autoencoders as safetensors files.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use candle_core::safetensors::Load;
@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::network::{Network, Weights};
 use super::ops::Moments;
 use super::{Autoencoder, tiles};
+use crate::disk::write_atomically;
 use crate::{Error, Result};
 
 /// The entry of the file's metadata that holds a [`Header`] as JSON.
@@ -38,8 +39,7 @@ impl Autoencoder {
     /// Writes the model with the caller's `metadata`. A failure leaves an earlier file whole.
     pub fn save(&self, path: impl AsRef<Path>, metadata: BTreeMap<String, String>) -> Result<()> {
         let path = path.as_ref();
-        let written = self.to_bytes(metadata).and_then(|bytes| replace(path, &bytes));
-        written.map_err(|cause| Error::file(path, cause))
+        write_atomically(path, &self.to_bytes(metadata).map_err(|cause| Error::file(path, cause))?)
     }
 
     /// Reads a model, and the metadata that it was saved with.
@@ -127,15 +127,4 @@ fn read(path: &Path) -> Result<Vec<u8>, Fault> {
         return Err("too large to be one of Outcrop's autoencoders".into());
     }
     Ok(bytes)
-}
-
-/// Writes in a scratch folder beside `path`, where a file gets the usual permissions, and renames.
-fn replace(path: &Path, bytes: &[u8]) -> Result<(), Fault> {
-    let folder = std::path::absolute(path)?.with_file_name("");
-    let scratch = tempfile::Builder::new().prefix(".outcrop").tempdir_in(folder)?;
-    let draft = scratch.path().join("model");
-    let mut file = File::create(&draft)?;
-    file.write_all(bytes)?;
-    file.sync_all()?;
-    Ok(fs::rename(draft, path)?)
 }

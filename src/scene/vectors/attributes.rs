@@ -51,10 +51,6 @@ pub(super) fn number_names(regions: &[Outline]) -> Vec<&str> {
     numbers.map(|(name, _)| name.as_str()).unique().collect()
 }
 
-pub(super) fn hex([red, green, blue]: Rgb) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
 fn from_hex(text: &str) -> Option<Rgb> {
     let digits = text.trim().strip_prefix('#').filter(|digits| digits.len() == 6)?;
     let [_, colour @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod fill;
+mod geopackage;
 mod open;
 mod placement;
 mod read;
@@ -10,6 +11,7 @@ mod write;
 
 use std::path::Path;
 
+pub use geopackage::{Features, geopackage};
 pub use read::read;
 pub use write::write;
 

@@ -11,9 +11,11 @@ use gdal::{Dataset, DriverManager};
 use itertools::Itertools;
 use serde_json::json;
 
-use super::attributes::{COLOUR, FullNames, ID, NAME, hex, number_names};
+use super::attributes::{COLOUR, FullNames, ID, NAME, number_names};
 use super::{Fault, Format, Outline, Outlines, Polygon, placement, trace};
+use crate::disk::scratch_beside;
 use crate::geo::{Grid, prepare_gdal};
+use crate::raster::hex;
 use crate::work::Progress;
 use crate::{Error, Result};
 
@@ -26,9 +28,7 @@ pub fn write(path: impl AsRef<Path>, grid: &Grid, outlines: &Outlines) -> Result
         prepare_gdal();
         let format = Format::of(path)?;
         let shapes = shapes(outlines)?;
-        // Resolving the folder also keeps GDAL from taking the path for one of its virtual ones.
-        let folder = fs::canonicalize(std::path::absolute(path)?.with_file_name(""))?;
-        let scratch = tempfile::Builder::new().prefix(".outcrop").tempdir_in(folder)?;
+        let scratch = scratch_beside(path)?;
         let draft = scratch.path().join("regions").with_extension(super::extension(path));
         match format {
             Format::GeoJson => write_geojson(&draft, grid, &outlines.regions, &shapes)?,
@@ -125,10 +125,7 @@ fn write_layer(
     regions: &[Outline],
     shapes: &[Vec<Polygon>],
 ) -> Result<(), Fault> {
-    let mut system = grid.crs_wkt.as_deref().map(SpatialRef::from_wkt).transpose()?;
-    if let Some(system) = &mut system {
-        system.set_axis_mapping_strategy(AxisMappingStrategy::TraditionalGisOrder);
-    }
+    let system = system(grid.crs_wkt.as_deref())?;
     let layer = dataset.create_layer(LayerOptions {
         name: "regions",
         srs: system.as_ref(),
@@ -166,6 +163,15 @@ fn write_layer(
         feature.create(&layer)?;
     }
     Ok(())
+}
+
+/// A system with x before y, whatever its authority says.
+pub(super) fn system(wkt: Option<&str>) -> Result<Option<SpatialRef>, Fault> {
+    let mut system = wkt.map(SpatialRef::from_wkt).transpose()?;
+    if let Some(system) = &mut system {
+        system.set_axis_mapping_strategy(AxisMappingStrategy::TraditionalGisOrder);
+    }
+    Ok(system)
 }
 
 fn number(region: &Outline, name: &str) -> Option<f64> {

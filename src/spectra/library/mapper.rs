@@ -19,7 +19,7 @@ pub struct Mapper {
     pub(super) specimens: Vec<Specimen>,
     pub(super) masks: Masks,
     pub(super) least_fit: f32,
-    ranges_nm: Vec<[f64; 2]>,
+    pub(super) ranges_nm: Vec<[f64; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -104,6 +104,12 @@ impl Mapper {
             move |batch: Batch| Ok(self.label(batch.values(), &mut scratch))
         };
         image.label(area, &self.bands, labeller, progress)
+    }
+
+    /// Whether a spectrum has a value in every band that some mineral is matched in.
+    pub fn is_covered_by(&self, spectrum: &[f32]) -> bool {
+        let mut matched = self.windows.iter().flat_map(|window| &window.bands);
+        matched.all(|&place| spectrum.get(self.bands[place]).is_some_and(|value| value.is_finite()))
     }
 
     /// The bands that it reads, out of all the scene's.

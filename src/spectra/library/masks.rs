@@ -8,7 +8,7 @@ pub(super) struct Masks {
     pub vegetation: Option<[usize; 2]>,
     /// A few bands whose sum is a pixel's brightness.
     pub brightness: Vec<usize>,
-    least_brightness: f32,
+    pub least_brightness: f32,
 }
 
 /// The normalised difference vegetation index. It is high enough to spare rusty ground.

@@ -19,14 +19,14 @@ pub(super) struct Window {
     pub bands: Vec<usize>,
     /// The caller's number for each reference.
     pub ids: Vec<usize>,
-    method: Method,
-    at_nm: Vec<f32>,
+    pub method: Method,
+    pub at_nm: Vec<f32>,
     /// What a pixel is multiplied by: the inverse of the bland spectrum, or 1.
-    gains: Vec<f32>,
+    pub gains: Vec<f32>,
     /// Orthonormal level and slope. Noise lifts a hull and tilts it, so features are rid of both.
     trends: [Vec<f32>; 2],
     /// The references' shapes.
-    shapes: Projection,
+    pub shapes: Projection,
 }
 
 /// The memory that one thread needs to fit a batch.
@@ -40,8 +40,10 @@ impl Window {
     pub fn new(range_nm: [f64; 2], usable: &[UsableBand], settings: &Settings) -> Result<Self> {
         // With fewer, some reference fits any pixel.
         let fewest = if settings.method == Method::FeatureFit { 6 } else { 3 };
-        let (bands, at_nm): (Vec<_>, Vec<_>) =
-            ranges::within(range_nm, usable).map(|(band, nm)| (band, nm as f32)).unzip();
+        let gain = |band: usize| settings.bland.as_ref().map_or(1.0, |bland| bland[band].recip());
+        let bands = ranges::within(range_nm, usable)
+            .map(|(band, nm)| (band, nm as f32, gain(band)))
+            .collect_vec();
         let (count, [from_nm, to_nm]) = (bands.len(), range_nm);
         if count < fewest {
             return Err(Error::invalid(format!(
@@ -49,19 +51,22 @@ impl Window {
                  {to_nm} nm; widen the range, or paint examples of each mineral"
             )));
         }
-        let gain = |&band: &usize| settings.bland.as_ref().map_or(1.0, |bland| bland[band].recip());
+        Ok(Self::over(range_nm, settings.method, bands))
+    }
+
+    /// Takes the place, the wavelength and the gain of each band.
+    pub fn over(
+        range_nm: [f64; 2],
+        method: Method,
+        bands: impl IntoIterator<Item = (usize, f32, f32)>,
+    ) -> Self {
+        let (bands, at_nm, gains): (_, Vec<_>, _) = bands.into_iter().multiunzip();
+        let count = at_nm.len();
         let slope = Array1::from(at_nm.clone()) - at_nm.iter().sum::<f32>() / count as f32;
-        Ok(Self {
-            range_nm,
-            gains: bands.iter().map(gain).collect(),
-            trends: [Array1::ones(count), slope]
-                .map(|trend| (&trend / trend.dot(&trend).sqrt()).to_vec()),
-            method: settings.method,
-            bands,
-            at_nm,
-            ids: Vec::new(),
-            shapes: Projection::new(vec![0.0; count]),
-        })
+        let trends =
+            [Array1::ones(count), slope].map(|trend| (&trend / trend.dot(&trend).sqrt()).to_vec());
+        let (ids, shapes) = (Vec::new(), Projection::new(vec![0.0; count]));
+        Self { range_nm, bands, ids, method, at_nm, gains, trends, shapes }
     }
 
     /// Adds a reference in all the scene's bands, unless it is featureless or covers too few.

@@ -166,20 +166,13 @@ impl Planner {
         let search_s = search_began.elapsed().as_secs_f64();
 
         let waypoints = waypoints(&route);
-        let Score { usage, cost, gain_bits, .. } =
-            Score::new(&waypoints, problem, objective, progress)?;
+        let score = Score::new(&waypoints, problem, objective, progress)?;
         Ok(Traverse {
-            waypoints,
-            length_m: usage.length_m,
-            time_s: usage.time_s,
-            energy_wh: usage.energy_wh,
-            cost,
-            budget: problem.budget(),
-            gain_bits,
             // The two are summed in different orders.
-            bound_bits: bound_bits.map(|bits| bits.max(gain_bits)),
+            bound_bits: bound_bits.map(|bits| bits.max(score.gain_bits)),
             curves_s: began.elapsed().as_secs_f64() - search_s,
             search_s,
+            ..Traverse::of(&score, problem)
         })
     }
 
@@ -240,6 +233,24 @@ pub fn gain_by_budget(
         progress.advance(1)?;
     }
     Ok(points)
+}
+
+impl Traverse {
+    /// A route that took no search.
+    pub fn of(score: &Score, problem: &Problem<'_>) -> Self {
+        Self {
+            waypoints: score.waypoints.iter().map(|scored| scored.waypoint).collect(),
+            length_m: score.usage.length_m,
+            time_s: score.usage.time_s,
+            energy_wh: score.usage.energy_wh,
+            cost: score.cost,
+            budget: problem.budget(),
+            gain_bits: score.gain_bits,
+            bound_bits: None,
+            curves_s: 0.0,
+            search_s: 0.0,
+        }
+    }
 }
 
 impl fmt::Display for Planner {

@@ -5,6 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::{Spectrum, is_auxiliary, measured};
+use crate::scene::wavelength_nm;
 use crate::table::{Record, Records};
 use crate::{Error, Result};
 
@@ -69,20 +70,19 @@ fn value(table: &Records, row: &Record, column: usize) -> Result<f32> {
 
 /// Wavenumbers must be labelled so. Otherwise small numbers are micrometres.
 fn wavelengths_nm(stated: Vec<f64>, label: &str, path: &Path) -> Result<Vec<f64>> {
-    if let Some(wrong) = stated.iter().find(|value| **value <= 0.0) {
-        return Err(Error::file(path, format!("{wrong} is not a wavelength")));
-    }
-    let micrometres = stated.iter().any(|value| *value < 100.0);
-    let to_nm: fn(f64) -> f64 = if label.to_lowercase().contains("wavenumber") {
-        |per_cm| 1e7 / per_cm
-    } else if micrometres && stated.iter().any(|value| *value > 300.0) {
+    let unit = label.to_lowercase().contains("wavenumber").then_some("wavenumber");
+    let [is_small, is_large] = [0.0..100.0, 300.0..f64::MAX]
+        .map(|range| stated.iter().any(|value| *value > 0.0 && range.contains(value)));
+    if unit.is_none() && is_small && is_large {
         return Err(Error::file(path, "mixes nm and µm; use one, without thousands separators"));
-    } else if micrometres {
-        |micrometres| micrometres * 1e3
-    } else {
-        |nm| nm
+    }
+    // A spectrum in micrometres may reach past 100 of them.
+    let unit = unit.or(is_small.then_some("um"));
+    let in_nm = |value| {
+        wavelength_nm(value, unit)
+            .ok_or_else(|| Error::file(path, format!("{value} is not a wavelength")))
     };
-    Ok(stated.into_iter().map(to_nm).collect())
+    stated.into_iter().map(in_nm).collect()
 }
 
 /// The number in a heading such as `2200`, `2,2` or `2200 nm`.

@@ -1,0 +1,84 @@
+//! Days that are played with simulated downlinks, on a copy of the mission.
+
+use std::collections::BTreeMap;
+
+use super::{Debrief, Downlink, Planning, World};
+use crate::Result;
+use crate::geo::Pixel;
+use crate::mission::{Measurement, Mission};
+use crate::traverse::{Interest, Usage, Waypoint};
+use crate::work::Progress;
+
+/// One simulated day.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RehearsedDay {
+    /// Its index among the mission's days.
+    pub day: usize,
+    /// What the rover drove.
+    pub driven: Vec<Waypoint>,
+    /// What the morning's plan had for the days after.
+    pub ahead: Vec<Pixel>,
+    /// What the drive took.
+    pub usage: Usage,
+    /// What the morning's plan expected of it.
+    pub expected_bits: f64,
+    /// What came of it.
+    pub debrief: Debrief,
+}
+
+impl Planning {
+    /// Plans, drives a day, takes its simulated readings in as a real downlink would be, and
+    /// plans again, for so many days.
+    pub fn rehearse(
+        mut self,
+        mut mission: Mission,
+        world: &World,
+        days: usize,
+        report: impl Fn(RehearsedDay),
+        progress: &Progress,
+    ) -> Result<()> {
+        let mut beliefs = world.beliefs.clone();
+        progress.begin(days);
+        for _ in 0..days {
+            let plan = self.plan(mission.route.planner, |_| (), &progress.part())?;
+            plan.check()?;
+            let saved = plan.unchecked();
+            let (today, ahead) = plan.score.waypoints.split_at(saved.first_day().len());
+            let mut measurements = Vec::new();
+            for stop in today.iter().filter(|stop| stop.waypoint.measure) {
+                let pixel = stop.waypoint.pixel;
+                let reading = world.read(pixel, stop.region, self.seed)?;
+                measurements.extend(reading.map(|reading| Measurement {
+                    pixel,
+                    reading: world.model.readings()[reading].clone(),
+                }));
+            }
+            let (evening, debrief) = (
+                today[today.len() - 1],
+                Debrief::new(beliefs, &self.stakes.regions, &measurements)?,
+            );
+            beliefs = debrief.after.clone();
+            report(RehearsedDay {
+                day: mission.today(),
+                driven: saved.first_day().to_vec(),
+                ahead: ahead.iter().map(|stop| stop.waypoint.pixel).collect(),
+                usage: evening.so_far,
+                expected_bits: today.iter().map(|stop| stop.gain_bits).sum(),
+                debrief,
+            });
+
+            let downlink =
+                Downlink { measurements, last_seen: None, rover: Some(evening.waypoint.pixel) };
+            mission.apply(downlink.edit(&mission, self.ground.lattice(), Some(&saved)))?;
+            let updated = |(&id, interest): (_, &Interest)| {
+                (id, Interest { belief: beliefs.regions[&id].belief.clone(), ..*interest })
+            };
+            self.stakes.interests =
+                self.stakes.interests.iter().map(updated).collect::<BTreeMap<_, _>>().into();
+            self.stakes.measured = mission.measurements.clone();
+            self = Self::new(&mission, self.ground, self.stakes)?;
+            progress.advance(1)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+//! The numbers and times of a mission's days.
+
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
+
+use super::Mission;
+use crate::{Error, Result};
+
+/// What ties a mission's days to the calendar. Days are indexed from 0, the first in its journal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Epoch {
+    /// What the first day is called.
+    pub number: i64,
+    /// When the first day's commands begin.
+    pub start: Option<DateTime<Utc>>,
+}
+
+/// An [`Epoch`] with the length of a day on the mission's body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Clock {
+    epoch: Epoch,
+    is_on_mars: bool,
+}
+
+/// The mean solar day of Mars. Elsewhere, teams work by the days of Earth.
+const SOL: TimeDelta = TimeDelta::milliseconds(88_775_244);
+
+impl Default for Epoch {
+    fn default() -> Self {
+        Self { number: 1, start: None }
+    }
+}
+
+impl Epoch {
+    /// Reads a time such as `2027-01-04 09:30` or `2027-004T09:30:00`, in UTC unless it has an offset.
+    pub fn parse_time(text: &str) -> Result<DateTime<Utc>> {
+        let text = text.trim().to_uppercase();
+        let bare = text.trim_end_matches("UTC").trim_end_matches('Z').trim_end().replace(' ', "T");
+        let forms = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y-%jT%H:%M:%S%.f", "%Y-%jT%H:%M"];
+        let in_utc = forms.iter().find_map(|form| NaiveDateTime::parse_from_str(&bare, form).ok());
+        let at_midnight = || Some(bare.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN));
+        let time =
+            in_utc.or_else(at_midnight).map(|time| time.and_utc()).or_else(|| text.parse().ok());
+        time.filter(|time| (1900..9000).contains(&time.year())).ok_or_else(|| {
+            Error::invalid(format!(
+                "\"{text}\" is not a time: write it year first, as 2027-01-04 09:30"
+            ))
+        })
+    }
+}
+
+impl Clock {
+    /// Days on Mars are sols.
+    pub fn new(epoch: Epoch, body: Option<&str>) -> Self {
+        Self { epoch, is_on_mars: body == Some("Mars") }
+    }
+
+    /// "sol" or "day".
+    pub fn noun(self) -> &'static str {
+        if self.is_on_mars { "sol" } else { "day" }
+    }
+
+    /// From one morning to the next.
+    pub fn day_length(self) -> TimeDelta {
+        if self.is_on_mars { SOL } else { TimeDelta::days(1) }
+    }
+
+    /// What a day is called.
+    pub fn number(self, day: usize) -> i64 {
+        self.epoch.number.saturating_add(day as i64)
+    }
+
+    /// Such as "Sol 12".
+    pub fn name(self, day: usize) -> String {
+        format!("{} {}", if self.is_on_mars { "Sol" } else { "Day" }, self.number(day))
+    }
+
+    /// When a day's commands begin.
+    pub fn start(self, day: usize) -> Option<DateTime<Utc>> {
+        self.epoch.start?.checked_add_signed(self.day_length() * day as i32)
+    }
+
+    /// The epoch in which a day has this number.
+    pub fn numbering(self, day: usize, number: i64) -> Epoch {
+        Epoch { number: number.saturating_sub(day as i64), ..self.epoch }
+    }
+
+    /// The epoch in which a day begins at this time.
+    pub fn starting(self, day: usize, start: Option<DateTime<Utc>>) -> Epoch {
+        Epoch { start: start.map(|start| start - self.day_length() * day as i32), ..self.epoch }
+    }
+}
+
+impl Mission {
+    /// The index of the day that is being planned.
+    pub fn today(&self) -> usize {
+        self.days.len()
+    }
+
+    /// Names and times its days.
+    pub fn clock(&self) -> Clock {
+        Clock::new(self.epoch, self.grid.body().as_deref())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_reads_the_same_however_it_is_written() {
+        for text in [
+            "2027-02-03 09:30",
+            "2027-02-03t09:30:00z",
+            " 2027-034T09:30:00.000 ",
+            "2027-02-03 09:30 UTC",
+            "2027-02-03T01:30:00-08:00",
+        ] {
+            assert_eq!(Epoch::parse_time(text).unwrap().timestamp(), 1_801_647_000, "{text}");
+        }
+        assert!(Epoch::parse_time("03/02/2027 09:30").is_err());
+    }
+}

@@ -1,0 +1,95 @@
+//! Tells whether a plan was made for the inputs that a mission has now.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::write;
+use crate::disk::digest_of_bytes;
+use crate::mission::{Mission, Sources};
+
+/// A digest of each group of inputs that a plan depends on, by the group's name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fingerprint(pub(super) BTreeMap<String, String>);
+
+impl Fingerprint {
+    /// Reads samples of the mission's files. Where they lie, regions' names and colours do not count.
+    pub fn of(mission: &Mission) -> Self {
+        let inputs = Mission {
+            sources: Sources {
+                corrections: mission.sources.corrections.clone(),
+                ..Sources::default()
+            }
+            .into(),
+            ..mission.clone()
+        };
+        let mut file =
+            serde_json::to_value(write::mission(&inputs, Path::new(""))).unwrap_or_default();
+        let mut take =
+            |pointer: &str| file.pointer_mut(pointer).map(Value::take).unwrap_or_default();
+        let column = |rows: &Value, keys: &[&str]| -> Value {
+            let rows = rows.as_array().into_iter().flatten();
+            rows.map(|row| keys.iter().map(|key| row[key].clone()).collect::<Value>()).collect()
+        };
+        let (regions, sources) = (take("/regions"), &mission.sources);
+        let files = sources
+            .analysed()
+            .map(|path| (Sources::digest_of(path), format!("{:?}", sources.ties.get(path))));
+        let novelty = (mission.exploration.weight > 0.0).then(|| {
+            let models = mission.exploration.models.values().map(|path| Sources::digest_of(path));
+            take("/exploration/models");
+            json!([models.collect_vec(), take("/exploration")])
+        });
+        let groups = [
+            (
+                "the scene, maps or terrain",
+                json!([
+                    files.collect_vec(),
+                    take("/sources/corrections"),
+                    take("/grid"),
+                    take("/study_area"),
+                    take("/onboard")
+                ]),
+            ),
+            ("the regions", json!([take("/region_map"), column(&regions, &["id", "priority"])])),
+            ("the priors", column(&regions, &["prior"])),
+            (
+                "the tables",
+                json!([
+                    column(&take("/units"), &["class", "minerals"]),
+                    column(&take("/minerals"), &["name"]),
+                    take("/confusion"),
+                    take("/dependence"),
+                    take("/recognition"),
+                    column(&regions, &["own_shares", "own_confusion"])
+                ]),
+            ),
+            ("the measurements", take("/measurements")),
+            ("the keep-out zones", take("/route/keep_out")),
+            ("the rover model", take("/route/rover")),
+            ("the start, goal, stops or budget", take("/route")),
+            ("the search for novelty", json!(novelty)),
+            ("the seed", take("/seed")),
+        ];
+        Self(
+            groups
+                .map(|(name, inputs)| {
+                    (name.to_owned(), digest_of_bytes(inputs.to_string().as_bytes()))
+                })
+                .into(),
+        )
+    }
+
+    /// The groups that are not as they were in an `earlier` one, such as "the priors".
+    pub fn changes_since(&self, earlier: &Self) -> Vec<&str> {
+        let changed = self.0.iter().filter(|(name, digest)| earlier.0.get(*name) != Some(digest));
+        changed.map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// One digest of all the inputs.
+    pub fn digest(&self) -> String {
+        digest_of_bytes(self.0.values().join("").as_bytes())
+    }
+}

@@ -1,0 +1,44 @@
+//! Days that are over, and days that are only played.
+
+use super::derived::settled;
+use super::{Lane, Outcome, Stream, Workbench};
+use crate::Shared;
+use crate::analysis::{Debrief, RehearsedDay, Scenario};
+use crate::mission::{Clock, SavedPlan};
+
+impl Workbench {
+    /// Names and times the days.
+    pub fn clock(&self) -> Clock {
+        Clock::new(self.mission().epoch, self.body().as_deref())
+    }
+
+    /// The plan that the rover is taken to have driven: the one that was sent, or else today's.
+    pub fn driven_plan(&self) -> Outcome<Option<SavedPlan>> {
+        match self.mission().plan.as_deref().filter(|plan| plan.is_sent) {
+            Some(sent) => Ok(Some(sent.clone())),
+            None => Ok(settled(self.plan())?.ok().map(|plan| plan.unchecked())),
+        }
+    }
+
+    /// What one of the mission's days did to the beliefs.
+    pub fn debrief(&self, day: usize) -> Outcome<Shared<Debrief>> {
+        let inputs = (self.mission().clone(), day, self.model()?);
+        self.derive(Lane::Quick, "Going over the day", inputs, |(mission, day, model), _| {
+            Ok(Debrief::of_day(&mission, day, model)?.into())
+        })
+    }
+
+    /// So many days from today, with simulated downlinks. Nothing of them reaches the mission.
+    pub fn rehearsal(&self, days: usize, scenario: &Scenario) -> Outcome<Stream<RehearsedDay>> {
+        let inputs = (self.planning()?, self.mission().clone(), self.world(scenario)?, days);
+        Ok(self.stream(
+            Lane::Long,
+            "Rehearsing",
+            0,
+            inputs,
+            |(planning, mission, world, days), emit, progress| {
+                planning.rehearse(mission, &world, days, emit, progress)
+            },
+        ))
+    }
+}
