@@ -45,8 +45,10 @@ pub(crate) struct Integers {
     pub plain: [i16; 2],
 }
 
-/// Rows that are labelled side by side, and then packed into the map.
+/// Rows that are labelled side by side, and then packed into the map: one row of its tiles.
 const ROWS_AT_ONCE: usize = 256;
+/// Fewer rows are taken of an image so wide that they would have more pixels than this.
+const PIXELS_AT_ONCE: usize = 1 << 25;
 
 impl Image {
     /// Labels every pixel of `area`, streaming through the file on all threads.
@@ -64,13 +66,14 @@ impl Image {
             return Ok(labels);
         }
         let width = area.width as usize;
-        let strip_rows = self.strip_rows(area, bands).min(ROWS_AT_ONCE / 8);
+        let block_rows = ROWS_AT_ONCE.min(PIXELS_AT_ONCE / width);
+        let strip_rows = self.strip_rows(area, bands).min(block_rows.div_ceil(8));
         let threads = rayon::current_num_threads().min(area.rows().len().div_ceil(strip_rows));
         let mut workers = (0..threads).map(|_| (self.batches(bands), labeller())).collect_vec();
 
         progress.begin(area.height as usize);
-        for top in area.rows().step_by(ROWS_AT_ONCE) {
-            let mut block = Array2::zeros(((top..area.rows().end).len().min(ROWS_AT_ONCE), width));
+        for top in area.rows().step_by(block_rows) {
+            let mut block = Array2::zeros(((top..area.rows().end).len().min(block_rows), width));
             let strips = block.as_slice_mut().expect("it is new").chunks_mut(strip_rows * width);
             let strips = Mutex::new(strips.zip((top..).step_by(strip_rows)));
             let next = || strips.lock().expect("taking a strip does not panic").next();

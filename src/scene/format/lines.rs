@@ -133,17 +133,22 @@ impl Cursor<'_> {
         }
         let mut pair = 0;
         while pair < out.len() {
-            let count = self.neighbours::<2>(2 * pair, 2 * SIDE) / 2;
+            let count = self.neighbours::<2>(2 * pair, usize::MAX) / 2;
             if count == 0 {
                 let both = both(pair);
                 for (lane, out) in out[pair].0.iter_mut().enumerate() {
                     *out = both.map(|start| i16::from_ne_bytes(self.one(start + lane * spacing)));
                 }
             } else {
-                for lane in (0..LANES).step_by(SIDE) {
-                    let square = self.turned::<4>(starts[2 * pair], lane);
-                    for (out, numbers) in izip!(&mut out[pair..], square) {
-                        out.0.as_chunks_mut::<SIDE>().0[lane / SIDE] = recast(numbers);
+                // A pair is turned as if it were one float, four pixels at a time.
+                let out: &mut [[f32x4; LANES / 4]] = bytemuck::cast_slice_mut(&mut out[pair..]);
+                let pixels = &self.bytes[starts[2 * pair]..];
+                for (at, out) in out.chunks_mut(4).take(count.div_ceil(4)).enumerate() {
+                    for quarter in 0..LANES / 4 {
+                        let four = &pixels[4 * quarter * spacing + 16 * at..][..3 * spacing + 16];
+                        let load = |lane: usize| pod_read_unaligned(&four[lane * spacing..][..16]);
+                        let lines = f32x4::transpose([load(0), load(1), load(2), load(3)]);
+                        izip!(&mut *out, &lines).for_each(|(out, line)| out[quarter] = *line);
                     }
                 }
             }
@@ -214,9 +219,9 @@ impl Conversion for ByBand<'_> {
                 continue;
             }
             for lane in (0..LANES).step_by(SIDE) {
-                for (out, numbers) in izip!(&mut out[band..], cursor.turned(starts[band], lane)) {
+                for (out, numbers) in izip!(&mut out[band..], &cursor.turned(starts[band], lane)) {
                     let out = &mut out[lane..lane + SIDE];
-                    izip!(out, numbers).for_each(|(out, number)| *out = value(number));
+                    izip!(out, numbers).for_each(|(out, &number)| *out = value(number));
                 }
             }
             band += count;
@@ -255,7 +260,7 @@ impl Conversion for ByPixel<'_> {
             for col in (0..whole_cols).step_by(SIDE) {
                 for band in (0..bands).step_by(SIDE).map(|band| band.min(bands - SIDE)) {
                     let square = std::array::from_fn(|at| *cursor.run(starts[band + at] + col * N));
-                    for (pixel, col) in izip!(transposed(square), col..) {
+                    for (pixel, col) in izip!(&transposed(square), col..) {
                         out[col * bands + band..][..SIDE].copy_from_slice(&pixel.map(&value));
                     }
                 }

@@ -24,6 +24,9 @@ const BATCH_BYTES: u64 = 1 << 19;
 /// Where each band takes a call of its own, the calls should be this long.
 const CALL_BYTES: u64 = 1 << 15;
 
+/// No strip of several rows is larger, however many bands there are.
+const MOST_BYTES: u64 = 1 << 25;
+
 /// Reading over a gap this small is quicker than another call.
 const GAP_BYTES: u64 = 8192;
 
@@ -100,7 +103,7 @@ impl Source for RawFile {
         let lines_apart = if col_stride > band_stride { 1 } else { bands as u64 };
         let row_bytes = row_stride.min(line_bytes + GAP_BYTES).max(line_bytes * lines_apart);
         let fewest = if band_stride > row_stride { CALL_BYTES.div_ceil(row_stride) } else { 1 };
-        (BATCH_BYTES / row_bytes).max(fewest) as usize
+        (BATCH_BYTES / row_bytes).max(fewest.min(MOST_BYTES / row_bytes)).max(1) as usize
     }
 }
 

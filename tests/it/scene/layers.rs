@@ -37,6 +37,19 @@ fn a_profile_has_a_height_for_each_pixel_of_a_finer_model() {
 }
 
 #[test]
+fn a_coarser_class_map_gives_each_pixel_the_class_under_it() {
+    let (folder, scene) = (tempdir().unwrap(), scene());
+    // Seven of the scene's pixels a side, from its third column, and too short for it.
+    let coarse = grid_in("EPSG:32611", [318_040.0, 4_160_000.0], 140.0, [40, 15]);
+    let path = write(&folder, &coarse, |col, row| (1 + col + 40 * row) as f32);
+    let map = ClassMap::read(path, &scene, &Progress::default()).unwrap();
+    for ((row, col), &class) in map.labels.read(scene.bounds(), 1).indexed_iter() {
+        let expected = if col < 2 || row >= 105 { 0 } else { 1 + (col - 2) / 7 + 40 * (row / 7) };
+        assert_eq!(usize::from(class), expected, "{col},{row}");
+    }
+}
+
+#[test]
 fn layers_in_degrees_line_up_with_a_projected_scene() {
     let (folder, scene) = (tempdir().unwrap(), scene());
     // Its longitudes count from 0 to 360.
