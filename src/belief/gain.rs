@@ -64,6 +64,10 @@ impl Belief {
         effort: Effort,
         seed: u64,
     ) -> Vec<f64> {
+        let mut curve = vec![0.0, self.gain_of_next(likelihood)];
+        if readings < curve.len() {
+            return curve[..=readings].to_vec();
+        }
         let sampler = Sampler::new(self, likelihood, effort);
         let mut rng = Pcg64Mcg::seed_from_u64(seed);
         let seeds: Vec<u64> = (0..sampler.sequences / BATCH).map(|_| rng.random()).collect();
@@ -72,13 +76,11 @@ impl Belief {
             .collect();
 
         let entropy = entropy_bits(&sampler.posterior);
-        let mut curve = vec![0.0, self.gain_of_next(likelihood)];
         for step in 1..readings {
             let nats =
                 batches.iter().map(|sums| sums[step]).sum::<f64>() / sampler.sequences as f64;
             curve.push((entropy - nats / std::f64::consts::LN_2).max(curve[step]));
         }
-        curve.truncate(readings + 1);
         curve
     }
 }
@@ -145,14 +147,14 @@ impl<'a> Sampler<'a> {
         let mut seeds = Pcg64Mcg::seed_from_u64(seed);
         let mut sums = vec![0.0; readings];
         let mut log_weights = vec![[0.0; LANES]; self.candidates.len()];
-        let (mut drawn, mut weights) = (log_weights.clone(), log_weights.clone());
+        let [mut evidence, mut drawn, mut weights] = [(); 3].map(|()| log_weights.clone());
         let log_priors: Vec<_> = self.candidates.iter().map(|c| [c.log_prior; LANES]).collect();
         let mut histories: [Vec<usize>; LANES] = Default::default();
         for first in (batch * BATCH..(batch + 1) * BATCH).step_by(LANES) {
             let mut rng = Pcg64Mcg::seed_from_u64(seeds.random());
             let truths: [_; LANES] = std::array::from_fn(|lane| self.truth(first + lane));
-            let mut evidence: Vec<_> =
-                self.candidates.iter().map(|c| [c.log_evidence; LANES]).collect();
+            izip!(&mut evidence, &self.candidates)
+                .for_each(|(sum, c)| *sum = [c.log_evidence; LANES]);
             histories.iter_mut().for_each(|history| history.clone_from(&self.belief.readings));
 
             for (sum, earlier) in sums.iter_mut().zip(self.belief.readings.len()..) {
