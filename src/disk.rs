@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use crate::{Error, Result};
 
 /// A file as it was when it was last read or written here.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Watched {
     /// Where it is.
     pub path: PathBuf,
@@ -57,7 +57,12 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
         fs::File::open(folder_of(&target)).and_then(|folder| folder.sync_all()).ok();
         Ok(())
     };
-    write().map_err(|error| Error::file(path, format!("it cannot be written: {}", error.kind())))
+    write().map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => {
+            Error::file(path, "it cannot be written: there is no such folder")
+        }
+        kind => Error::file(path, format!("it cannot be written: {kind}")),
+    })
 }
 
 /// A folder beside `path` to draft a file in, from which it can be renamed into place. Its path is
@@ -74,8 +79,9 @@ pub fn digest_of_bytes(bytes: &[u8]) -> String {
 /// A digest of what some files hold, in any order. Those that cannot be read do not count. Of a
 /// file above 16 MiB it takes the length and 256 evenly spread blocks, so it is always quick.
 pub fn digest(files: impl IntoIterator<Item = PathBuf>) -> String {
+    const WHOLE_UP_TO: u64 = 16 << 20;
     const BLOCKS: u64 = 256;
-    const BLOCK_BYTES: u64 = 1 << 16;
+    const BLOCK_BYTES: u64 = 4 << 10;
     let of_file = |path: PathBuf| -> io::Result<String> {
         let length = fs::metadata(&path)
             .ok()
@@ -83,10 +89,11 @@ pub fn digest(files: impl IntoIterator<Item = PathBuf>) -> String {
             .ok_or(io::ErrorKind::NotFound)?
             .len();
         let (mut file, mut bytes) = (fs::File::open(path)?, length.to_le_bytes().to_vec());
-        let stride = (length.saturating_sub(BLOCK_BYTES) / (BLOCKS - 1)).max(BLOCK_BYTES);
-        for start in (0..length).step_by(stride as usize) {
-            file.seek(SeekFrom::Start(start))?;
-            (&file).take(BLOCK_BYTES).read_to_end(&mut bytes)?;
+        let (blocks, block_bytes) =
+            if length > WHOLE_UP_TO { (BLOCKS, BLOCK_BYTES) } else { (1, length) };
+        for block in 0..blocks {
+            file.seek(SeekFrom::Start((length - block_bytes) / (BLOCKS - 1) * block))?;
+            (&file).take(block_bytes).read_to_end(&mut bytes)?;
         }
         Ok(digest_of_bytes(&bytes))
     };

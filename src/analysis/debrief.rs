@@ -21,6 +21,8 @@ pub struct Debrief {
     pub regions: Vec<Label>,
     /// In the order in which they came.
     pub readings: Vec<Judged>,
+    /// Those of them that were surprising, the least expected first.
+    pub surprises: Vec<Judged>,
 }
 
 /// A reading beside what was expected of it.
@@ -80,18 +82,14 @@ impl Debrief {
             .map(|&(id, _)| id)
             .unique()
             .sorted_by_cached_key(|id| Reverse(change(id).to_bits()));
-        Ok(Self { regions: regions.collect(), before, after: after.into(), readings })
+        let surprises = readings.iter().filter(|judged| judged.is_surprising).cloned();
+        let surprises = surprises.sorted_by_key(|judged| judged.chance.map(f64::to_bits)).collect();
+        Ok(Self { regions: regions.collect(), surprises, before, after: after.into(), readings })
     }
 
     /// By how much the sum of the regions' entropies fell. Surprises can make it rise.
     pub fn entropy_removed_bits(&self) -> f64 {
         self.before.entropy_bits() - self.after.entropy_bits()
-    }
-
-    /// The surprising readings, the least expected first.
-    pub fn surprises(&self) -> impl Iterator<Item = &Judged> {
-        let surprising = self.readings.iter().filter(|judged| judged.is_surprising);
-        surprising.sorted_by_key(|judged| judged.chance.map(f64::to_bits))
     }
 }
 

@@ -65,12 +65,7 @@ impl Downlink {
                 records.number(record, column).map(|value| (nm, value as f32))
             };
             let spectrum = Spectrum::new("", filled.iter().map(point).collect::<Result<Vec<_>>>()?);
-            reader(&spectrum).ok_or_else(|| {
-                records.error(
-                    record,
-                    "the spectrum does not cover the bands that the classifier needs",
-                )
-            })
+            reader(&spectrum).map_err(|cause| records.error(record, cause))
         };
         let reading = |record: &Record| -> Result<Option<String>> {
             let cell =
@@ -95,7 +90,7 @@ impl Downlink {
         for (record, &pixel) in records.rows.iter().zip(&pixels) {
             measurements.extend(reading(record)?.map(|reading| Measurement { pixel, reading }));
         }
-        Ok(Self { measurements, last_seen: pixels.last().copied(), rover: None })
+        Ok(Self { measurements, last_seen: pixels.last().copied(), ..Self::default() })
     }
 }
 

@@ -111,7 +111,7 @@ impl Planning {
     pub fn plan(
         &self,
         planner: Planner,
-        mut draft: impl FnMut(Vec<Waypoint>),
+        draft: impl FnMut(Vec<Waypoint>),
         progress: &Progress,
     ) -> Result<Plan> {
         let objective = self.objective();
@@ -123,15 +123,18 @@ impl Planning {
             return self.assess(planner, &route, progress);
         }
         let (mut curves_s, mut search_s, mut bound_bits) = (0.0, 0.0, None);
+        let mut draft = Some(draft);
         let route = self.calendar.fit(
             &self.problem()?,
             &objective,
-            |problem| {
+            |problem, objective| {
+                // Later runs may be for the last days only.
+                let mut draft = draft.take();
                 let found = planner.plan_with_drafts(
                     problem,
-                    &objective,
+                    objective,
                     Settings::seeded(self.seed),
-                    &mut draft,
+                    |route| draft.as_mut().map_or((), |draft| draft(route)),
                     progress,
                 )?;
                 (curves_s, search_s, bound_bits) =

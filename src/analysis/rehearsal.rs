@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::{Debrief, Downlink, Planning, World};
-use crate::Result;
 use crate::geo::Pixel;
 use crate::mission::{Measurement, Mission};
 use crate::traverse::{Interest, Usage, Waypoint};
 use crate::work::Progress;
+use crate::{Result, Shared};
 
 /// One simulated day.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +23,7 @@ pub struct RehearsedDay {
     /// What the morning's plan expected of it.
     pub expected_bits: f64,
     /// What came of it.
-    pub debrief: Debrief,
+    pub debrief: Shared<Debrief>,
 }
 
 impl Planning {
@@ -64,11 +64,15 @@ impl Planning {
                 ahead: ahead.iter().map(|stop| stop.waypoint.pixel).collect(),
                 usage: evening.so_far,
                 expected_bits: today.iter().map(|stop| stop.gain_bits).sum(),
-                debrief,
+                debrief: debrief.into(),
             });
 
-            let downlink =
-                Downlink { measurements, last_seen: None, rover: Some(evening.waypoint.pixel) };
+            let downlink = Downlink {
+                measurements,
+                last_seen: None,
+                rover: Some(evening.waypoint.pixel),
+                ends_day: Some(true),
+            };
             mission.apply(downlink.edit(&mission, self.ground.lattice(), Some(&saved)))?;
             let updated = |(&id, interest): (_, &Interest)| {
                 (id, Interest { belief: beliefs.regions[&id].belief.clone(), ..*interest })

@@ -58,7 +58,7 @@ impl Surroundings {
             Some((lattice, reliefs)) if *lattice == self.lattice => reliefs.clone(),
             Some(_) => {
                 return Err(Error::invalid(
-                    "a hypothesis map knows the terrain between its own sites only, so its spacing and study area must stay as they were",
+                    "a hypothesis map knows the terrain between its own sites only, so other sites, as in a comparison or with a new spacing or study area, need the whole mission",
                 ));
             }
             None => survey.reliefs(&self.lattice, progress)?,

@@ -7,7 +7,6 @@ use itertools::Itertools;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use rayon::prelude::*;
 
 use super::mapped_units;
 use crate::Result;
@@ -54,26 +53,21 @@ impl Census<'_> {
         progress: &Progress,
     ) -> Result<BTreeMap<Label, KnownRegion>> {
         let units = self.largest_regions();
-        let stretches = self.stretches(&units);
-        progress.begin(stretches.len());
-        let read = |&(id, stretch): &(Label, PixelRect)| {
-            let class = self.classes[units[&id]];
-            let counts = |pixel: &Pixel| {
-                Some(self.unit_map.get(*pixel)) == class
-                    && !self.split.contains(*pixel)
-                    && !is_site(*pixel)
-            };
-            let map = self.trained.classifier.map(self.image, stretch, &progress.part())?;
-            let pixels = stretch.cols().map(|col| Pixel::new(col, stretch.row)).filter(counts);
-            progress.advance(1)?;
-            Ok(pixels.map(|pixel| (id, map.get(pixel))).collect_vec())
-        };
-        let readings = stretches.par_iter().map(read).collect::<Result<Vec<_>>>()?;
+        let counted = self.stretches(&units).into_iter().flat_map(|(id, stretch)| {
+            stretch.cols().map(move |col| (id, Pixel::new(col, stretch.row)))
+        });
+        let counted = counted.filter(|&(id, pixel)| {
+            Some(self.unit_map.get(pixel)) == self.classes[units[&id]]
+                && !self.split.contains(pixel)
+                && !is_site(pixel)
+        });
+        let (ids, pixels): (Vec<_>, Vec<_>) = counted.unzip();
+        let readings = self.trained.classifier.classify_pixels(self.image, &pixels, progress)?;
 
-        let tally = readings.into_iter().flatten().counts();
+        let tally = ids.into_iter().zip(readings).counts();
         let known = |(id, unit)| {
-            let count = |&mineral| tally.get(&(id, mineral)).map_or(0, |&count| count as u32);
-            let counts = self.trained.classifier.minerals().iter().map(count).collect();
+            let count = |mineral| tally.get(&(id, Some(mineral))).map_or(0, |&count| count as u32);
+            let counts = (0..self.trained.classifier.minerals().len()).map(count).collect();
             (id, KnownRegion { unit, counts })
         };
         Ok(units.into_iter().map(known).collect())

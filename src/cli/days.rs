@@ -119,7 +119,7 @@ pub fn debrief_text(mission: &Mission, debrief: &Debrief) -> String {
     if debrief.regions.is_empty() {
         return String::new();
     }
-    let surprises = debrief.surprises().into_group_map_by(|judged| judged.region);
+    let surprises = debrief.surprises.iter().into_group_map_by(|judged| judged.region);
     let rows = debrief.regions.iter().map(|id| {
         let [before, after] =
             [&debrief.before, &debrief.after].map(|beliefs| &beliefs.regions[id].posterior);

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -5,13 +6,13 @@ use serde_json::json;
 
 use super::report::Report;
 use super::{Subject, days, save};
-use crate::Result;
 use crate::analysis::{Debrief, Downlink};
 use crate::disk::Watched;
 use crate::geo::Pixel;
-use crate::mission::JournalEdit;
+use crate::mission::{Goal, JournalEdit};
 use crate::quantity::count;
 use crate::workbench::Workbench;
+use crate::{Error, Result};
 
 #[derive(Args)]
 pub struct Observe {
@@ -22,6 +23,12 @@ pub struct Observe {
     /// Where the rover is now [default: at the last row, if that lies along the saved plan]
     #[arg(long, value_name = "COL,ROW")]
     at: Option<Pixel>,
+    /// The saved plan's day is over, wherever the measurements lie
+    #[arg(long)]
+    end_day: bool,
+    /// They belong to the last day, wherever they lie
+    #[arg(long, conflicts_with = "end_day")]
+    same_day: bool,
     /// Let a reading replace an earlier one at the same pixel
     #[arg(long)]
     replace: bool,
@@ -32,11 +39,19 @@ impl Observe {
         let file = Watched::new(&self.mission);
         let bench = Subject { mission: self.mission.clone(), seed: None }.open(|_| Ok(()))?;
         let ((model, reader), old) = (bench.wait(Workbench::instrument)?, bench.mission());
-        let downlink =
-            Downlink { rover: self.at, ..Downlink::read(&self.file, &old.grid, &model, &reader)? };
-        let (rows, mut mission) = (downlink.measurements.len(), old.clone());
+        let downlink = Downlink {
+            rover: self.at,
+            ends_day: (self.end_day || self.same_day).then_some(self.end_day),
+            ..Downlink::read(&self.file, &old.grid, &model, &reader)?
+        };
+        if self.end_day && (old.plan.is_none() || downlink.rover.or(downlink.last_seen).is_none()) {
+            return Err(Error::invalid(
+                "--end-day needs a saved plan, and --at or a row that says where the rover is",
+            ));
+        }
+        let (rows, mut mission) = (downlink.measurements.clone(), old.clone());
         if self.replace {
-            mission.apply(JournalEdit::Correct(downlink.measurements.clone()))?;
+            mission.apply(JournalEdit::Correct(rows.clone()))?;
         }
         mission.apply(downlink.edit(old, &bench.wait(Workbench::lattice)?, old.plan.as_deref()))?;
         let added = &mission.measurements[old.measurements.len()..];
@@ -45,22 +60,51 @@ impl Observe {
             save(&mission, &file)?;
         }
 
-        let (clock, repeated) = (mission.clock(), rows - added.len());
+        let (clock, repeated) = (mission.clock(), rows.len() - added.len());
         let mut text = format!("Added {}", count(added.len(), "measurement"));
         if repeated > 0 {
             text += &format!("; {} had been measured already", count(repeated, "pixel"));
         }
+        let replaced = old
+            .measurements
+            .iter()
+            .zip(mission.measurements.iter())
+            .filter(|(a, b)| a != b)
+            .count();
+        if replaced > 0 {
+            text += &format!("; replaced {}", count(replaced, "reading"));
+        }
+        let kept: HashMap<_, _> =
+            mission.measurements.iter().map(|made| (made.pixel, made)).collect();
+        let differing = rows.iter().filter(|row| kept[&row.pixel] != *row).count();
+        if differing > 0 {
+            text += &format!(
+                "; ignored {} at odds with an earlier reading (see --replace)",
+                count(differing, "row")
+            );
+        }
         let rover = mission.route.start.filter(|_| mission.route.is_start_exact);
-        text += &match rover {
+        let today = clock.name(mission.today());
+        text += &match rover
+            .filter(|_| mission.route.start != old.route.start || mission.today() > old.today())
+        {
+            Some(pixel) if mission.route.goal == Goal::At(pixel) => {
+                ".\nThe rover is at its goal; give the next plan a new --goal.".to_owned()
+            }
             Some(pixel) => format!(
-                ".\n{} starts at {pixel}; if the rover is elsewhere, give --at.",
-                clock.name(mission.today())
+                ".\n{today} starts at {pixel}; if the rover is elsewhere, run this again with --at."
             ),
-            None => ".\nThe start has not moved; --at says where the rover is.".to_owned(),
+            None if added.is_empty() => ".".to_owned(),
+            None => format!(
+                ".\nNone is from a drive along a saved plan, so the start of {} has not moved; see --at and --end-day.",
+                today.to_lowercase()
+            ),
         };
         let mut json = days::debrief_json(&mission, &debrief);
         json["added"] = added.len().into();
         json["repeated"] = repeated.into();
+        json["replaced"] = replaced.into();
+        json["differing"] = differing.into();
         json["measurements"] = mission.measurements.len().into();
         json["today"] = clock.number(mission.today()).into();
         json["rover"] = json!(rover.map(days::pixel_json));

@@ -6,14 +6,15 @@ use super::export::CommandOptions;
 use super::progress;
 use super::report::{Report, columns, facts};
 use super::{Subject, one_of, save};
-use crate::Result;
+use crate::analysis::lattice;
 use crate::disk::Watched;
-use crate::geo::Pixel;
+use crate::geo::{Pixel, Ruler};
 use crate::mission::{Edit, Goal, Mission, RouteEdit};
 use crate::quantity::{bits, duration, energy, length};
 use crate::traverse::{Calendar, Planner, Resource, Rover};
 use crate::uplink::CommandPlan;
 use crate::workbench::Workbench;
+use crate::{Error, Result};
 
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
@@ -45,7 +46,7 @@ pub struct RouteOptions {
     /// Where it must end: a pixel, "start" or "free"
     #[arg(long, value_name = "COL,ROW", value_parser = goal)]
     goal: Option<Goal>,
-    /// Where it must measure on the way; may be repeated
+    /// A further place where it must measure; may be repeated
     #[arg(long = "stop", value_name = "COL,ROW")]
     stops: Vec<Pixel>,
     /// Where it is not to measure; may be repeated
@@ -195,15 +196,24 @@ impl RouteOptions {
         let edits = [
             self.start.map(RouteEdit::Start),
             self.goal.map(RouteEdit::Goal),
-            (!self.stops.is_empty()).then(|| RouteEdit::Stops(self.stops.clone())),
             self.resource.map(RouteEdit::Resource),
             budget.map(|budget| RouteEdit::Budget(Some(budget))),
-            (!self.skipped.is_empty()).then(|| RouteEdit::Skipped(self.skipped.clone())),
             (!self.via.is_empty()).then(|| RouteEdit::Drawn(self.via.clone())),
             Some(RouteEdit::Calendar(calendar)),
             Some(RouteEdit::Rover(rover)),
         ];
-        mission.apply(Edit::All(edits.into_iter().flatten().map_into().collect()))
+        mission.apply(Edit::All(edits.into_iter().flatten().map_into().collect()))?;
+        if self.stops.is_empty() && self.skipped.is_empty() {
+            return Ok(());
+        }
+        let lattice = lattice(mission, Ruler::new(&mission.grid))?;
+        let is_skipped = |stop: &&Pixel| {
+            self.skipped.iter().any(|&skipped| lattice.nearest(skipped) == lattice.nearest(**stop))
+        };
+        if let Some(stop) = self.stops.iter().find(is_skipped) {
+            return Err(Error::invalid(format!("--stop and --skip both name the site at {stop}")));
+        }
+        mission.apply(mission.route.restop(&lattice, &self.skipped, &self.stops))
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::report::Report;
 use crate::Result;
+use crate::disk::Watched;
 use crate::mission::{Mission, SourceEdit, Sources};
 use crate::quantity::count;
 
@@ -14,7 +15,7 @@ pub struct Relink {
     /// The mission's file
     mission: PathBuf,
     /// The folder that its files have moved to, or the new path of the first that is missing
-    #[arg(required_unless_present = "accept_changes")]
+    #[arg(value_name = "FOLDER", required_unless_present = "accept_changes")]
     place: Option<PathBuf>,
     /// Take the scene as it is now, and stop warning that it has changed
     #[arg(long)]
@@ -23,7 +24,7 @@ pub struct Relink {
 
 impl Relink {
     pub fn run(self) -> Result<Report> {
-        let old = Mission::open(&self.mission)?;
+        let (file, old) = (Watched::new(&self.mission), Mission::open(&self.mission)?);
         let mut mission = old.clone();
         if let Some(place) = &self.place {
             mission.apply(old.find_moved(place)?)?;
@@ -31,7 +32,7 @@ impl Relink {
         if let Some(scene) = mission.sources.scene.as_ref().filter(|_| self.accept_changes) {
             mission.apply(SourceEdit::SceneDigest(Sources::digest_of(scene)))?;
         }
-        mission.save(&self.mission)?;
+        super::save(&mission, &file)?;
         let found = mission.files().filter(|path| !old.files().contains(path)).collect_vec();
         let missing = mission.files().filter(|path| !path.exists()).collect_vec();
         let still =

@@ -72,7 +72,7 @@ impl Ruler {
                 Err(Error::invalid(format!("the pixel size must be above 0 m, not {size_m}")))
             }
             None => Err(Error::invalid(
-                "the scene has no map projection to take its scale from; give a pixel size in metres",
+                "the scene has no map projection to take its scale from; give a pixel size in metres (outcrop new --pixel-size)",
             )),
         }
     }

@@ -203,7 +203,7 @@ impl Document {
                 let is_arriving = std::mem::replace(&mut self.workspace, workspace) != workspace;
                 if is_arriving && workspace == Workspace::Uplink {
                     desk.tools.pick(Tool::EditStops);
-                } else if !workspace.tools().contains(&desk.tools.active()) {
+                } else if is_arriving {
                     desk.tools.pick(Tool::Select);
                 }
             }
@@ -213,8 +213,10 @@ impl Document {
                     .find(|home| home.tools().contains(&tool))
                     .expect("every tool has a workspace");
                 desk.tools.pick(tool);
-                if tool == Tool::Prior {
-                    desk.layers.show_beliefs();
+                match tool {
+                    Tool::Prior => desk.layers.show_beliefs(),
+                    Tool::Align => tools::show_aligned(desk),
+                    _ => {}
                 }
             }
             command => {

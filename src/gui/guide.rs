@@ -22,12 +22,12 @@ struct Step {
 const STEPS: [Step; 6] = [
     Step {
         title: "Look at a hypothesis",
-        text: "This simulated desert is cut into regions, each tinted by the unit that it most probably is. Click one. Its bars, on the right, are what you believe about it.",
+        text: "This simulated desert is cut into regions, each tinted by the unit that it most probably is. Click one. Its bars, on the right, are what you believe about it. Then press Next.",
         commands: &[Command::Workspace(Workspace::Hypotheses), Command::Tool(Tool::Select)],
     },
     Step {
         title: "Change your mind",
-        text: "Drag one of the region's bars. The map follows at once, and so does the curve below it: the bits that more readings there would gain.",
+        text: "With a region selected, drag one of its bars. The map follows at once, and so does the curve below it: the bits that more readings there would gain.",
         commands: &[Command::Workspace(Workspace::Hypotheses)],
     },
     Step {
@@ -37,7 +37,7 @@ const STEPS: [Step; 6] = [
     },
     Step {
         title: "Compare planners",
-        text: "Press Space. Each planner drives its own simulated rover over the same ground, and the plot shows whose entropy falls furthest.",
+        text: "Press Space to replay the race. Each planner drives its own simulated rover over the same ground, and the plot shows whose entropy falls furthest.",
         commands: &[Command::Workspace(Workspace::Compare)],
     },
     Step {

@@ -46,10 +46,14 @@ pub fn run(launch: Launch) -> Result<()> {
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let app: eframe::AppCreator<'_> = Box::new(|context| Ok(Box::new(App::new(context, launch))));
     eframe::run_native("Outcrop", options, app).map_err(|cause| {
-        Error::invalid(format!(
-            "the window cannot be opened: {cause}. It needs a display, and a Vulkan, Metal or \
-             DirectX driver (mesa-vulkan-drivers has one in software); the commands in \
-             `outcrop --help` need neither"
-        ))
+        let remedy = match cause {
+            eframe::Error::WinitEventLoop(_) => "there is no display. Run it on a desktop, or over `ssh -X`".to_owned(),
+            eframe::Error::Wgpu(cause) => format!(
+                "there is no graphics adapter ({cause}). Install a Vulkan driver; Debian's \
+                 mesa-vulkan-drivers has one that needs no GPU"
+            ),
+            other => other.to_string(),
+        };
+        Error::invalid(format!("the window cannot be opened: {remedy}. The commands in `outcrop --help` work without it"))
     })
 }

@@ -7,7 +7,7 @@ use super::desk::Desk;
 use super::document::Workspace;
 use crate::analysis::{Downlink, TableKind};
 use crate::disk::write_atomically;
-use crate::mission::{Edit, Import, Mission};
+use crate::mission::{Edit, Import, Mission, SavedPlan};
 use crate::scene::vectors;
 use crate::workbench::Workbench;
 use crate::{Error, Result};
@@ -53,19 +53,24 @@ pub fn import_measurements(desk: &mut Desk) {
 
 /// Takes the rover to have driven today's plan without measuring.
 pub fn end_day(desk: &mut Desk) {
-    take_downlink(desk, |_, evening| Ok(Downlink { rover: evening, ..Downlink::default() }));
+    take_downlink(desk, |_, plans| {
+        let evening = plans.first().and_then(|plan| plan.first_day().last());
+        let evening = evening
+            .ok_or_else(|| Error::invalid("there is no plan that the rover could have driven"))?;
+        Ok(Downlink { rover: Some(evening.pixel), ends_day: Some(true), ..Downlink::default() })
+    });
 }
 
-/// `read` is told where today's drive was to end.
 fn take_downlink(
     desk: &mut Desk,
-    read: impl FnOnce(&Mission, Option<crate::geo::Pixel>) -> Result<Downlink> + Send + 'static,
+    read: impl FnOnce(&Mission, &[SavedPlan]) -> Result<Downlink> + Send + 'static,
 ) {
-    let ask = |bench: &Workbench| Ok((bench.lattice()?, bench.driven_plan()?));
-    desk.when(ask, |desk, (lattice, plan)| {
+    let ask = |bench: &Workbench| Ok((bench.lattice()?, bench.plans_in_question()?));
+    desk.when(ask, |desk, (lattice, plans)| {
         desk.edit_later("Importing", move |mission, _| -> Result<Edit> {
-            let evening = plan.as_ref().and_then(|plan| Some(plan.first_day().last()?.pixel));
-            Ok(read(mission, evening)?.edit(mission, &lattice, plan.as_ref()))
+            let downlink = read(mission, &plans)?;
+            let plan = downlink.likeliest(&plans, &lattice);
+            Ok(downlink.edit(mission, &lattice, plan))
         });
         desk.has_downlink = true;
         desk.layers.show_beliefs();

@@ -93,7 +93,7 @@ impl Clock {
 impl Mission {
     /// The index of the day that is being planned.
     pub fn today(&self) -> usize {
-        self.days.len()
+        self.days.len() - usize::from(self.days.last().is_some_and(|day| day.planned.is_empty()))
     }
 
     /// Names and times its days.

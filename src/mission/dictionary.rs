@@ -84,7 +84,9 @@ impl fmt::Display for Template {
         self.arguments.iter().try_for_each(|(name, argument)| {
             let value = match argument {
                 Argument::Field(field) => (*field).to_owned(),
-                Argument::Literal(value) => value.to_string().replace("\\\"", "\\u0022"),
+                Argument::Literal(value) => {
+                    value.to_string().replace(r"\\", r"\u005c").replace(r#"\""#, r"\u0022")
+                }
             };
             write!(f, " {}{value}", name.as_ref().map_or(String::new(), |name| format!("{name}=")))
         })
@@ -117,7 +119,7 @@ mod tests {
     #[test]
     fn a_template_survives_its_own_text() {
         let template: Template =
-            r#"GO  LAT, east=lon -0.5 note="a = b, \u0022c" true"#.parse().unwrap();
+            r#"GO  LAT, east=lon -0.5 note="a = b, \u0022c" "C:\\" true"#.parse().unwrap();
         assert_eq!(template.arguments[1], (Some("east".into()), Argument::Field("lon")));
         assert_eq!(template.arguments[3].1, Argument::Literal("a = b, \"c".into()));
         assert_eq!(template.to_string().parse(), Ok(template));

@@ -10,6 +10,7 @@ pub struct History {
     gesture: Option<Step>,
     undo: Vec<Step>,
     redo: Vec<Step>,
+    revision: u64,
 }
 
 /// The mission on the other side of a named change.
@@ -22,7 +23,7 @@ struct Step {
 impl History {
     /// A history that begins with `mission`.
     pub fn new(mission: Mission) -> Self {
-        Self { current: mission, gesture: None, undo: Vec::new(), redo: Vec::new() }
+        Self { current: mission, gesture: None, undo: Vec::new(), redo: Vec::new(), revision: 0 }
     }
 
     /// The mission as it is now.
@@ -35,11 +36,17 @@ impl History {
         self.gesture.as_ref().map_or(&self.current, |gesture| &gesture.mission)
     }
 
+    /// A number that rises whenever the current or the settled mission changes.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
     /// Applies an edit as part of the current gesture, or begins one.
     pub fn apply(&mut self, edit: impl Into<Edit>) -> Result<()> {
         let edit = edit.into();
         let before = Step { name: edit.name(), mission: self.current.clone() };
         self.current.apply(edit)?;
+        self.revision += 1;
         self.gesture.get_or_insert(before);
         Ok(())
     }
@@ -49,6 +56,7 @@ impl History {
         let Some(step) = self.gesture.take().filter(|step| step.mission != self.current) else {
             return false;
         };
+        self.revision += 1;
         self.undo.push(step);
         self.redo.clear();
         true
@@ -58,6 +66,7 @@ impl History {
     pub fn abandon(&mut self) {
         if let Some(step) = self.gesture.take() {
             self.current = step.mission;
+            self.revision += 1;
         }
     }
 
@@ -74,12 +83,14 @@ impl History {
     /// Goes back one step, if there is one.
     pub fn undo(&mut self) {
         self.commit();
+        self.revision += 1;
         travel(&mut self.current, &mut self.undo, &mut self.redo);
     }
 
     /// Goes forward one step, if there is one.
     pub fn redo(&mut self) {
         self.commit();
+        self.revision += 1;
         travel(&mut self.current, &mut self.redo, &mut self.undo);
     }
 }

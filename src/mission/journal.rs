@@ -16,7 +16,7 @@ pub struct Measurement {
     pub reading: String,
 }
 
-/// A day that is over.
+/// A day that is over, or, without a planned drive, what has been measured before the first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Day {
     /// The drive that was planned for it; empty for measurements that no plan led to.
@@ -59,7 +59,10 @@ impl Mission {
 
     pub(super) fn change_journal(&mut self, edit: JournalEdit) -> Result<()> {
         match edit {
-            JournalEdit::NewDay(planned) => self.days.push(Day { planned, ..Day::default() }),
+            JournalEdit::NewDay(planned) => {
+                let earlier = self.days.pop_if(|day| day.planned.is_empty()).unwrap_or_default();
+                self.days.push(Day { planned, ..earlier });
+            }
             JournalEdit::Observe(measurements) => {
                 let mut measured: HashSet<_> =
                     self.measurements.iter().map(|old| old.pixel).collect();

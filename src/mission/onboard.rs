@@ -6,7 +6,7 @@ use ndarray::Array1;
 
 use super::edit::distribution;
 use super::hypotheses::check_confusion;
-use super::{Mission, Recognition};
+use super::{Mission, Recognition, Route};
 use crate::raster::{Label, Labels};
 use crate::spectra::Spectrometer;
 use crate::table::Table;
@@ -52,7 +52,11 @@ pub struct Learned {
 impl Mission {
     /// The mission without its files, and with what was worked out from them.
     pub fn hypothesis_map(&self, onboard: Onboard) -> Self {
+        // The terrain is known along these sites only, so a first start must not move them.
+        let anchor =
+            self.route.anchor.or(onboard.reliefs.as_deref().map(|(sites, _)| sites.pixel(0)));
         Self {
+            route: Route { anchor, ..self.route.clone() },
             sources: Shared::default(),
             recognition: Recognition::new(&self.grid).into(),
             exploration: Shared::default(),

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -9,7 +9,7 @@ use crate::belief::{normalised, uniform};
 use crate::geo::Grid;
 use crate::raster::{Label, Labels, Rgb, Shape, category_colour};
 use crate::scene::{Class, ClassMap};
-use crate::table::{Table, position};
+use crate::table::{Table, folded, position};
 use crate::{Error, Result, Shared};
 
 /// The painted regions. Every label of the map is a region; a region may have no pixels yet.
@@ -269,16 +269,16 @@ impl Regions {
                 .ok_or_else(|| Error::invalid(format!("there is no column for unit \"{unit}\"")))
         };
         let columns: Vec<usize> = units.iter().map(column).collect::<Result<_>>()?;
-        let (ids, names): (Vec<Label>, Vec<String>) =
-            self.list.iter().map(|(id, region)| (*id, region.name.clone())).unzip();
+        let by_name: HashMap<_, _> =
+            self.list.iter().rev().map(|(&id, region)| (folded(&region.name), id)).collect();
         for (row, shares) in table.rows.iter().zip(table.values.rows()) {
-            let by_id = ids.iter().position(|&id| row.parse() == Ok(f64::from(id)));
-            let index = by_id.or_else(|| position(&names, row));
-            let index = index.ok_or_else(|| {
+            let number = row.parse().ok().filter(|&number| f64::from(number as Label) == number);
+            let by_id =
+                number.map(|number: f64| number as Label).filter(|id| self.list.contains_key(id));
+            let id = by_id.or_else(|| by_name.get(&folded(row)).copied()).ok_or_else(|| {
                 Error::invalid(format!("row \"{row}\" is not a region of the mission"))
             })?;
-            self.get_mut(ids[index])?.prior =
-                Some(columns.iter().map(|&column| shares[column]).collect());
+            self.get_mut(id)?.prior = Some(columns.iter().map(|&column| shares[column]).collect());
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
-use super::Fingerprint;
+use itertools::Itertools;
+
 use super::edit::{not_negative, positive};
+use super::{Edit, Fingerprint};
 use crate::geo::{Grid, Pixel};
 use crate::raster::{Label, Labels, Shape};
 use crate::traverse::{Calendar, Lattice, Planner, Request, Resource, Rover, Waypoint};
@@ -98,12 +100,18 @@ pub enum RouteEdit {
 }
 
 impl SavedPlan {
+    /// The waypoints of each day, from where it begins. There is at least one day.
+    pub fn days(&self) -> impl Iterator<Item = &[Waypoint]> {
+        let ends = self.nights.iter().copied().chain([self.waypoints.len().saturating_sub(1)]);
+        [0].into_iter()
+            .chain(ends)
+            .tuple_windows()
+            .map(|(first, last)| self.waypoints.get(first..=last).unwrap_or_default())
+    }
+
     /// The waypoints up to the first night.
     pub fn first_day(&self) -> &[Waypoint] {
-        self.nights
-            .first()
-            .and_then(|&night| self.waypoints.get(..=night))
-            .unwrap_or(&self.waypoints)
+        self.days().next().unwrap_or_default()
     }
 }
 
@@ -153,6 +161,23 @@ impl Route {
     /// Whether a scientist has changed what the planner would do by itself.
     pub fn is_edited(&self) -> bool {
         !(self.stops.is_empty() && self.skipped.is_empty() && self.drawn.is_empty())
+    }
+
+    /// Takes the measurements away from some sites, and pins them at others.
+    pub fn restop(&self, lattice: &Lattice, removed: &[Pixel], pinned: &[Pixel]) -> Edit {
+        let changed =
+            removed.iter().chain(pinned).map(|&pixel| lattice.nearest(pixel)).collect_vec();
+        let with = |old: &[Pixel], new: &[Pixel]| {
+            old.iter()
+                .filter(|&&pixel| !changed.contains(&lattice.nearest(pixel)))
+                .chain(new)
+                .copied()
+                .collect()
+        };
+        Edit::All(vec![
+            RouteEdit::Stops(with(&self.stops, pinned)).into(),
+            RouteEdit::Skipped(with(&self.skipped, removed)).into(),
+        ])
     }
 
     pub(super) fn arrive(&mut self, pixel: Pixel) {

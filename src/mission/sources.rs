@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::Mission;
-use crate::disk::{digest, file_name, folder_of, followed, resolved};
+use crate::disk::{Watched, digest, file_name, folder_of, followed, resolved};
 use crate::geo::{Alignment, Tie};
 use crate::scene::{Corrections, Image};
 use crate::{Error, Result};
@@ -83,11 +83,12 @@ impl Sources {
 
     /// Tells one state of a source's files from another, wherever they lie.
     pub fn digest_of(path: &Path) -> String {
-        // Other programs leave statistics and overviews beside a file that they only look at.
-        let is_own = |part: &PathBuf| {
-            ![".aux.xml", ".ovr"].iter().any(|ending| part.to_string_lossy().ends_with(ending))
-        };
-        digest(parts(path).into_iter().filter(is_own))
+        digest(own_parts(path))
+    }
+
+    /// Looks at every file that these sources consist of.
+    pub fn watch(paths: &[PathBuf]) -> Vec<Watched> {
+        paths.iter().flat_map(|path| own_parts(path)).map(|part| Watched::new(&part)).collect()
     }
 
     /// What must hold after every edit, and of every file that is opened.
@@ -139,7 +140,8 @@ impl Mission {
     }
 
     /// Looks for the files that are missing, given a folder to look in or the new path of the first.
-    /// Files that lay in folders beside the first are looked for in such folders too.
+    /// Files that lay in folders beside the first are looked for in such folders too, and each
+    /// file under the names of the folders that it lay in.
     pub fn find_moved(&self, place: &Path) -> Result<SourceEdit> {
         let missing = self.files().filter(|path| !path.exists()).collect_vec();
         let first =
@@ -148,11 +150,10 @@ impl Mission {
         let folder = if place.is_dir() { &place } else { folder_of(&place) };
         let find = |old: &PathBuf| {
             let given = Some(place.clone()).filter(|place| old == first && !place.is_dir());
+            let below = old.ancestors().skip(1).filter_map(|above| old.strip_prefix(above).ok());
             let relative =
-                [pathdiff::diff_paths(old, old_folder), old.file_name().map(PathBuf::from)];
-            let mut guesses = given
-                .into_iter()
-                .chain(relative.into_iter().flatten().map(|path| folder.join(path)));
+                pathdiff::diff_paths(old, old_folder).into_iter().chain(below.map_into());
+            let mut guesses = given.into_iter().chain(relative.map(|path| folder.join(path)));
             guesses.find(|guess| guess.exists()).map(|new| (old.clone(), resolved(&new)))
         };
         let moves: BTreeMap<_, _> = missing.iter().copied().filter_map(find).collect();
@@ -163,9 +164,19 @@ impl Mission {
         (!moves.is_empty()).then_some(SourceEdit::Relink(moves)).ok_or_else(none)
     }
 
+    /// Fails if an export to `output` would replace any mission, or a file that this one needs.
+    /// A hypothesis map is an export itself, and may be replaced unless it is its `own` file.
+    pub fn check_output(&self, output: &Path, own: Option<&Path>) -> Result<()> {
+        self.check_unneeded(output, own)?;
+        if Self::is_whole_mission(output) {
+            return Err(Error::file(output, "it is a mission, so choose another name"));
+        }
+        Ok(())
+    }
+
     /// Fails if writing to `output` would replace a file that the mission refers to, a header or
     /// label that belongs to one, or its `own` file. Only a model may replace a model.
-    pub fn check_output(&self, output: &Path, own: Option<&Path>) -> Result<()> {
+    pub(super) fn check_unneeded(&self, output: &Path, own: Option<&Path>) -> Result<()> {
         let is_model = output.extension() == Some("safetensors".as_ref());
         // An ENVI raster is written as two files, whichever is named.
         let is_envi =
@@ -199,4 +210,12 @@ fn parts(path: &Path) -> Vec<PathBuf> {
     };
     let parts: Vec<_> = Image::open(path).map_or_else(of_library, |image| image.files());
     parts.into_iter().chain([path.to_owned()]).map(|part| followed(&part)).unique().collect()
+}
+
+/// The same without the statistics and overviews that other programs leave beside what they look at.
+fn own_parts(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_own = |part: &PathBuf| {
+        ![".aux.xml", ".ovr"].iter().any(|ending| part.to_string_lossy().ends_with(ending))
+    };
+    parts(path).into_iter().filter(is_own)
 }

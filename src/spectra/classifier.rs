@@ -1,13 +1,14 @@
 use std::sync::Arc;
 
 use ndarray::{Array1, ArrayView2, Axis};
+use rayon::prelude::*;
 
 use super::Pca;
 use super::gaussian::Gaussian;
 use super::integer::IntegerProjection;
 use super::judge::{Candidate, Judge};
 use crate::Result;
-use crate::geo::PixelRect;
+use crate::geo::{Pixel, PixelRect};
 use crate::raster::{Label, Labels};
 use crate::scene::{Batch, Image, LANES, Lanes};
 use crate::work::Progress;
@@ -74,6 +75,22 @@ impl Classifier {
             }
         };
         image.label(area, self.pca.bands(), labeller, progress)
+    }
+
+    /// The readings of scattered pixels, which must be in raster order, in one pass of the file.
+    pub fn classify_pixels(
+        &self,
+        image: &Image,
+        pixels: &[Pixel],
+        progress: &Progress,
+    ) -> Result<Vec<Option<usize>>> {
+        const PIXELS_A_TASK: usize = 1024;
+        progress.begin(pixels.len());
+        let parts = pixels.par_chunks(PIXELS_A_TASK).map(|pixels| {
+            let scores = self.pca.scores(image.pick(pixels, self.pca.bands())?.view());
+            progress.advance(pixels.len()).map(|()| self.readings(scores.view()))
+        });
+        Ok(parts.collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// Takes pixels × component scores.

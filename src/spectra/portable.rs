@@ -9,6 +9,7 @@ use super::judge::Candidate;
 use super::library::{Mapper, Matching, Spectrum};
 use super::projection::Projection;
 use super::{Classifier, Pca};
+use crate::quantity::three_figures;
 use crate::scene::Band;
 use crate::{Error, Result};
 
@@ -74,23 +75,52 @@ impl Spectrometer {
         }
     }
 
-    /// What names the reading of a spectrum, unless that does not cover the bands that it needs.
+    /// What names the reading of a spectrum, or says why it has none.
     /// It fails if the parts do not fit each other, as in a damaged file.
-    pub fn reader(&self) -> Result<impl Fn(&Spectrum) -> Option<String>> {
+    pub fn reader(&self) -> Result<impl Fn(&Spectrum) -> Result<String>> {
         let classify = self
             .classifier()
             .ok_or_else(|| Error::invalid("the parts of its classifier do not fit each other"))?;
         let band = |&wavelength_nm| Band { name: String::new(), wavelength_nm, flagged_bad: false };
         let bands = self.bands_nm.iter().map(band).collect_vec();
         Ok(move |spectrum: &Spectrum| {
-            self.readings.get(classify(&on_bands(spectrum, &bands))?).cloned()
+            let values = on_bands(spectrum, &bands);
+            let reading = classify(&values).and_then(|reading| self.readings.get(reading));
+            let reading = reading.ok_or_else(|| {
+                Error::invalid("the spectrum does not cover the bands that the classifier needs")
+            })?;
+            if spectrum.values.iter().all_equal() && spectrum.values.len() > 1 {
+                return Err(Error::invalid("the spectrum has the same value at every wavelength"));
+            }
+            self.check_scale(&values).map(|()| reading.clone())
         })
+    }
+
+    /// A library fits shapes at any scale, but Gaussians would name a mineral for percentages too.
+    fn check_scale(&self, values: &[f32]) -> Result<()> {
+        const CREDIBLE: std::ops::RangeInclusive<f32> = 0.02..=20.0;
+        let Rule::Gaussians { bands, components, .. } = &self.rule else { return Ok(()) };
+        let own = bands.iter().map(|&band| values[band].abs()).sum::<f32>();
+        let usual = components.origin.iter().map(|value| value.abs()).sum::<f32>();
+        if CREDIBLE.contains(&(own / usual)) {
+            return Ok(());
+        }
+        let [own, usual] =
+            [own, usual].map(|sum| three_figures(f64::from(sum) / bands.len() as f64));
+        Err(Error::invalid(format!(
+            "the spectrum averages {own} and the scene {usual}; give it on the scene's scale"
+        )))
     }
 
     fn classifier(&self) -> Option<Classify> {
         match &self.rule {
             Rule::Gaussians { bands, components, classes } => {
                 let dimensions = components.rows.len();
+                let is_whole = |class: &Class| {
+                    class.whitening.rows.len() == dimensions && class.reading < self.readings.len()
+                };
+                let has_bands = bands.iter().all(|&band| band < self.bands_nm.len());
+                (has_bands && !classes.is_empty() && classes.iter().all(is_whole)).then_some(())?;
                 let candidate = |class: &Class| {
                     Some(Candidate {
                         mineral: class.reading,
@@ -148,17 +178,22 @@ impl Axes {
 }
 
 /// A spectrum that was measured in these very bands is taken as it is, not smoothed again.
+/// Bands that are far from all of its wavelengths have no value.
 fn on_bands(spectrum: &Spectrum, bands: &[Band]) -> Vec<f32> {
     const SAME_BAND_NM: f64 = 0.5;
-    let own = |nm: f64| {
+    /// As a share of the band's wavelength.
+    const WIDEST_GAP: f64 = 0.1;
+    let value = |nm: f64, resampled: f32| {
         let gaps = spectrum.wavelengths_nm.iter().map(|other| (other - nm).abs()).enumerate();
-        gaps.filter(|(_, gap)| *gap <= SAME_BAND_NM)
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(index, _)| spectrum.values[index])
+        let (nearest, gap) = gaps.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let value = if gap <= SAME_BAND_NM { spectrum.values[nearest] } else { resampled };
+        (gap <= WIDEST_GAP * nm).then_some(value)
     };
     bands
         .iter()
         .zip(spectrum.resample(bands))
-        .map(|(band, resampled)| band.wavelength_nm.and_then(own).unwrap_or(resampled))
+        .map(|(band, resampled)| {
+            band.wavelength_nm.and_then(|nm| value(nm, resampled)).unwrap_or(f32::NAN)
+        })
         .collect()
 }

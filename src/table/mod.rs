@@ -17,6 +17,6 @@ pub fn position(names: &[String], name: &str) -> Option<usize> {
         .or_else(|| names.iter().map(|other| folded(other)).position(|other| other == folded(name)))
 }
 
-fn folded(name: &str) -> String {
+pub(crate) fn folded(name: &str) -> String {
     name.split_whitespace().join(" ").to_lowercase()
 }

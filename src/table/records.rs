@@ -67,27 +67,31 @@ impl Records {
     /// Reads a bare list of numbers, or else the column whose lower-case name `is_wanted`.
     pub fn read_numbers(path: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<f64>> {
         let text = read_text(path)?;
-        let lines = text.lines().filter(|line| !line.trim().is_empty()).collect_vec();
+        // Above a bare list, a line of several cells would be the header of several columns.
+        let is_title = |line: &&str| {
+            line.starts_with('#')
+                || line.starts_with("sep=")
+                || !(line.contains([',', ';', '\t']) || line.starts_with(char::is_numeric))
+        };
+        let lines = text.split(['\n', '\r']).map(|line| line.trim().trim_end_matches([',', ';']));
+        let lines = lines.filter(|line| !line.is_empty()).skip_while(is_title).collect_vec();
         let words = match lines[..] {
             [line] => line.split([',', ';', '\t', ' ']).filter(|word| !word.is_empty()).collect(),
-            _ => lines.iter().map(|line| line.trim_end_matches([',', ';', ' '])).collect_vec(),
+            _ => lines,
         };
-        if let Some(numbers) = words.into_iter().map(parse_number).collect() {
-            return Ok(numbers);
+        if let Some(numbers @ [_, ..]) =
+            words.into_iter().map(parse_number).collect::<Option<Vec<_>>>().as_deref()
+        {
+            return Ok(numbers.to_vec());
         }
-        let records = Self::read(path, &[])?;
-        let column =
-            records.columns.iter().position(|name| is_wanted(&name.to_lowercase())).ok_or_else(
-                || {
-                    Error::file(
-                        path,
-                        format!(
-                            "it is not a list of numbers, and none of its columns ({}) will do",
-                            records.columns.join(", ")
-                        ),
-                    )
-                },
-            )?;
+        let (_, rows) = split(&text).map_err(|cause| Error::file(path, cause))?;
+        let wanted =
+            |row: &Record| row.cells.iter().find(|name| is_wanted(&name.to_lowercase())).cloned();
+        let name = rows.iter().rev().find_map(wanted).ok_or_else(|| {
+            Error::file(path, "it is not a list of numbers, and no column has a name that will do")
+        })?;
+        let records = Self::read(path, &[&name])?;
+        let column = records.column(&name).expect("it was required");
         records.rows.iter().map(|record| records.number(record, column)).collect()
     }
 
@@ -103,7 +107,8 @@ impl Records {
         if may_group_thousands(cell, if self.decimal_comma { '.' } else { ',' }) {
             return Err(fault("is ambiguous; write numbers without thousands separators"));
         }
-        parse_number(cell).ok_or_else(|| fault("is not a number"))
+        parse_number(ungrouped(cell).as_deref().unwrap_or(cell))
+            .ok_or_else(|| fault("is not a number"))
     }
 
     /// An error that names the file and the line of `record`.
@@ -192,6 +197,19 @@ pub(super) fn parse_number(cell: &str) -> Option<f64> {
     let (digits, whole) = cell.strip_suffix('%').map_or((cell, 1.0), |digits| (digits, 100.0));
     let number: f64 = digits.trim().replace(',', ".").replace('\u{2212}', "-").parse().ok()?;
     number.is_finite().then_some(number / whole)
+}
+
+/// A cell such as `4,587,929` or `1.234,5` without the marks that can only group thousands.
+fn ungrouped(cell: &str) -> Option<String> {
+    [(',', '.'), ('.', ',')].into_iter().find_map(|(mark, decimal)| {
+        let (whole, fraction) = cell.split_once(decimal).unwrap_or((cell, ""));
+        let groups = whole.split(mark).collect_vec();
+        let is_grouped = groups.len() + usize::from(!fraction.is_empty()) > 2
+            && may_group_thousands(&groups[..2].join(&mark.to_string()), mark)
+            && groups[2..].iter().all(|group| group.len() == 3)
+            && !fraction.contains(mark);
+        is_grouped.then(|| cell.replace(mark, ""))
+    })
 }
 
 /// Whether the cell reads like `1,234`, with `mark` for the comma.

@@ -23,6 +23,8 @@ pub struct Objective {
     own_curves: BTreeMap<Label, Arc<GainCurves>>,
     /// Groups of sites that are worth measuring for what they are, whatever their regions.
     attractions: Option<Gains>,
+    /// For each of `interests`, the measurements that an earlier part of the traverse makes there.
+    planned: Vec<usize>,
 }
 
 /// What is believed about a region, and how much it matters.
@@ -50,6 +52,7 @@ impl Objective {
             lattice: lattice.clone(),
             region_of,
             group_of,
+            planned: vec![0; interests.len()],
             interests,
             curves,
             own_curves: BTreeMap::new(),
@@ -83,6 +86,21 @@ impl Objective {
             self.attractions.iter_mut().for_each(|attractions| attractions.group_of[site] = None);
         }
         self
+    }
+
+    /// The objective for the rest of a traverse that will have measured at these pixels.
+    pub(super) fn after(&self, pixels: &[Pixel]) -> Self {
+        let mut later = self.clone();
+        for site in pixels.iter().filter_map(|&pixel| self.lattice.site(pixel)) {
+            self.interest_at(site).into_iter().for_each(|index| later.planned[index] += 1);
+            if let Some(attractions) = &mut later.attractions
+                && let Some(group) = attractions.group(site)
+            {
+                let left = attractions.increments[group].get(1..).unwrap_or_default();
+                attractions.increments[group] = left.to_vec();
+            }
+        }
+        later.without(pixels.iter().copied())
     }
 
     pub(super) fn region(&self, site: Site) -> Label {
@@ -119,6 +137,7 @@ impl Objective {
             let length = &mut lengths[usize::from(group)];
             *length = most.min(*length + 1);
         }
+        lengths.iter_mut().zip(&self.planned).for_each(|(length, planned)| *length += planned);
         let mut longest = HashMap::<(&Belief, Label), usize>::new();
         for ((id, interest), &length) in self.interests.iter().zip(&lengths) {
             let owner = if self.own_curves.contains_key(id) { *id } else { 0 };
@@ -133,9 +152,10 @@ impl Objective {
         };
         longest.into_par_iter().try_for_each(fill_cache)?;
 
-        let increments = (self.interests.iter().zip(lengths))
-            .map(|((id, interest), length)| {
-                interest.increments(self.curves(*id), length, Effort::Fine)
+        let increments = (self.interests.iter().zip(lengths).zip(&self.planned))
+            .map(|(((id, interest), length), &planned)| {
+                let increments = interest.increments(self.curves(*id), length, Effort::Fine);
+                increments.into_iter().skip(planned).collect()
             })
             .collect();
         Ok(Gains { group_of: self.group_of.clone(), increments })

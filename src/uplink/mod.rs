@@ -22,10 +22,10 @@ use itertools::Itertools;
 pub use plan::{Command, CommandPlan, Stop};
 
 use crate::analysis::Beliefs;
-use crate::disk::file_name;
+use crate::disk::{Watched, file_name};
 use crate::mission::{Fingerprint, Mission, Onboard};
 use crate::scene::Image;
-use crate::{Result, Shared};
+use crate::{Error, Result, Shared};
 
 /// All that goes into an exported file.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +34,8 @@ pub struct Export {
     pub name: String,
     /// What the plan was made for.
     pub mission: Mission,
+    /// Its files as they were when they were read.
+    pub files: Shared<Vec<Watched>>,
     /// What is exported.
     pub contents: Contents,
 }
@@ -59,6 +61,12 @@ impl Export {
     /// The file's bytes, which depend on nothing but the export. It fails for a plan that breaks a
     /// rule, and for a format that cannot describe the scene.
     pub fn bytes(&self) -> Result<Vec<u8>> {
+        if let Some(file) = self.files.iter().find(|file| file.has_changed()) {
+            return Err(Error::file(
+                &file.path,
+                "it has changed since it was read, so the plan is stale: save the mission and open it again",
+            ));
+        }
         let (format, plan, beliefs, scene) = match &self.contents {
             Contents::Plan(format, plan, beliefs, scene) => (*format, plan, beliefs, scene),
             Contents::HypothesisMap(onboard) => {

@@ -12,12 +12,14 @@ impl Workbench {
         Clock::new(self.mission().epoch, self.body().as_deref())
     }
 
-    /// The plan that the rover is taken to have driven: the one that was sent, or else today's.
-    pub fn driven_plan(&self) -> Outcome<Option<SavedPlan>> {
-        match self.mission().plan.as_deref().filter(|plan| plan.is_sent) {
-            Some(sent) => Ok(Some(sent.clone())),
-            None => Ok(settled(self.plan())?.ok().map(|plan| plan.unchecked())),
+    /// The plans that the rover may have driven: the one that was sent, or else the saved one and today's.
+    pub fn plans_in_question(&self) -> Outcome<Vec<SavedPlan>> {
+        let saved = self.mission().plan.as_deref().cloned();
+        if saved.as_ref().is_some_and(|plan| plan.is_sent) {
+            return Ok(Vec::from_iter(saved));
         }
+        let todays = settled(self.plan())?.ok().filter(|plan| plan.fault.is_none());
+        Ok(todays.map(|plan| plan.unchecked()).into_iter().chain(saved).collect())
     }
 
     /// What one of the mission's days did to the beliefs.

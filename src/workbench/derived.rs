@@ -167,6 +167,20 @@ impl Workbench {
         Latest { value: kept.clone(), state: outcome.map(|_| ()) }
     }
 
+    /// Keeps a result of the mission alone until the next edit. Checking all that a late result
+    /// depends on is slow when many panels ask for it in every frame.
+    pub(super) fn until_edited<T: Clone + 'static, A>(&self, ask: A) -> Outcome<T>
+    where
+        A: FnOnce(&Self) -> Outcome<T> + 'static,
+    {
+        let now = (self.history.revision(), self.slots.borrow().attempt);
+        let slot = || self.slot::<A, Option<((u64, u64), T)>>(0);
+        let kept = slot().take().filter(|(then, _)| *then == now);
+        let result = kept.map_or_else(|| ask(self), |(_, result)| Ok(result))?;
+        *slot() = Some((now, result.clone()));
+        Ok(result)
+    }
+
     /// Blocks until there is a result. The pool must be [this thread's](super::Pool::for_this_thread).
     pub fn wait<T>(&self, ask: impl Fn(&Self) -> Outcome<T>) -> Result<T> {
         loop {

@@ -17,6 +17,10 @@ type Counts = Shared<Vec<(Label, Vec<u32>)>>;
 impl Workbench {
     /// All that is learned.
     pub fn learned(&self) -> Outcome<Shared<Learned>> {
+        self.until_edited(Self::learn)
+    }
+
+    fn learn(&self) -> Outcome<Shared<Learned>> {
         let tables = self.learned_tables()?;
         let is_wanted = self.mission().hypotheses.dependence == Dependence::Learned
             && !tables.census.is_empty();

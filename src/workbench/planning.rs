@@ -63,12 +63,14 @@ impl Workbench {
 
     /// The legs between the sites, and their costs.
     pub fn ground(&self) -> Outcome<ById<Ground>> {
-        self.derive(
-            Lane::Medium,
-            "Surveying the ground",
-            self.surroundings()?,
-            |surroundings, progress| surroundings.ground(progress).map(ById::from),
-        )
+        self.until_edited(|bench| {
+            bench.derive(
+                Lane::Medium,
+                "Surveying the ground",
+                bench.surroundings()?,
+                |surroundings, progress| surroundings.ground(progress).map(ById::from),
+            )
+        })
     }
 
     /// What there is to learn, and where.

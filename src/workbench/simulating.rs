@@ -22,7 +22,9 @@ impl Workbench {
 
     /// What gives a scenario's readings.
     pub fn world(&self, scenario: &Scenario) -> Outcome<World> {
-        let sensor = (self.source(scenario) == Source::Scene).then(|| self.sensor()).transpose()?;
+        let sensor = (self.source(scenario) == Source::Scene)
+            .then(|| self.until_edited(Self::sensor))
+            .transpose()?;
         let (model, beliefs) = (self.model()?, self.beliefs()?);
         let supposed = scenario.supposed.iter().filter(|(id, _)| beliefs.regions.contains_key(id));
         let supposed = supposed

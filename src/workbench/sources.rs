@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Lane, Outcome, Workbench};
+use crate::disk::Watched;
 use crate::geo::{Alignment, Grid, Pixel, Ruler};
 use crate::mission::Sources;
 use crate::scene::{ClassMap, Image, Overlay, Terrain};
@@ -36,6 +37,15 @@ impl Workbench {
         let files: Vec<_> = self.mission().files().cloned().collect();
         self.derive(Lane::Quick, "Looking for the files", files, |files, _| {
             Ok(files.into_iter().filter(|path| !path.exists()).collect())
+        })
+    }
+
+    /// The files that plans depend on, as they were when this was first asked. Results are kept for
+    /// as long as the paths stay the same, so they are stale if one of these has changed.
+    pub fn files_as_opened(&self) -> Outcome<Shared<Vec<Watched>>> {
+        let paths: Vec<_> = self.mission().sources.analysed().cloned().collect();
+        self.derive(Lane::Quick, "Looking at the files", paths, |paths, _| {
+            Ok(Sources::watch(&paths).into())
         })
     }
 

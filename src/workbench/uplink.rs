@@ -3,6 +3,7 @@
 use super::derived::settled;
 use super::{Lane, Outcome, Workbench};
 use crate::analysis::{Plan, Planning};
+use crate::disk::Watched;
 use crate::mission::{Fingerprint, Mission, Onboard};
 use crate::raster::Labels;
 use crate::uplink::{CommandPlan, Contents, Export, Format};
@@ -94,7 +95,12 @@ impl Workbench {
             let part = day.map(|day| whole.of_day(day)).transpose()?.map_or(whole, Shared::from);
             Contents::Plan(format, part, settled(self.beliefs())?.ok(), self.image()?)
         };
-        Ok(Export { name: name.to_owned(), mission: self.mission().clone(), contents })
+        Ok(Export {
+            name: name.to_owned(),
+            mission: self.mission().clone(),
+            files: self.files_as_opened()?,
+            contents,
+        })
     }
 
     /// The size of the hypothesis map of a mission that goes by `name`.
@@ -112,8 +118,13 @@ impl Workbench {
         let mission = self.mission().clone();
         let is_sent = mission.plan.as_ref().is_some_and(|plan| plan.is_sent);
         let plan = self.plan().ok().filter(|plan| !is_sent && plan.fault.is_none());
+        let files = self.files_as_opened().unwrap_or_default();
+        let is_fresh = move |_: &_| !files.iter().any(Watched::has_changed);
         move || Mission {
-            plan: plan.map(|plan| plan.saved(&mission).into()).or(mission.plan.clone()),
+            plan: plan
+                .filter(is_fresh)
+                .map(|plan| plan.saved(&mission).into())
+                .or(mission.plan.clone()),
             ..mission
         }
     }

@@ -174,6 +174,10 @@ fn failures_name_their_cause_and_lose_nothing() {
         "export world.json --format json --out world.json",
         "the mission needs this file",
     );
+    shell.write("other.json", &saved);
+    shell.assert_fails("export world.json --format json --out other.json", "it is a mission");
+    shell.assert_fails("export world.json --format csv --out no/plan.csv", "no such folder");
+    shell.assert_fails("plan world.json --stop 3,3 --skip 3,3", "both name");
     shell.assert_fails("new world.json --regions @/reference/world/regions.tif", "--force");
     assert_eq!(shell.output("plan world.json --planner best").status.code(), Some(2));
     assert_eq!(std::fs::read(shell.path("world.json")).unwrap(), saved);

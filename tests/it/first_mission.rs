@@ -84,7 +84,7 @@ fn open_and_look(window: &mut Window, cuprite: &Path) {
     assert_ne!(window.colour_at(middle), true_colour);
 
     window.drag_on_map(&[[0.5, 0.5]]);
-    assert!(window.shows("Spectrum at pixel 30"));
+    assert!(window.shows("Pixel 30"));
     window.key(Key::A);
     window.drag_on_map(&[[0.1, 0.1], [0.3, 0.3], [0.6, 0.9]]);
     assert_near(window.mission().study_area.width.into(), 307.0, 2.0);

@@ -159,6 +159,19 @@ fn a_file_that_changed_on_disk_is_overwritten_only_on_request() {
 }
 
 #[test]
+fn saving_on_the_way_to_the_same_file_keeps_the_edits() {
+    let shell = Shell::new(&shared!(""));
+    shell.json(NEW_WORLD);
+    let mut window = launch(&shell, Some("world.json"));
+    paint(&mut window);
+    let edited = window.mission().regions;
+    window.press(Modifiers::COMMAND, Key::O);
+    window.enter_path(&shell.path("world.json"));
+    window.click(&["Save"]);
+    assert_eq!(window.mission().regions, edited);
+}
+
+#[test]
 fn input_past_a_limit_is_refused() {
     let shell = Shell::new(&shared!(""));
     shell.json(NEW_WORLD);

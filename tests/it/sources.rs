@@ -165,6 +165,10 @@ fn a_scene_that_moves_is_asked_for_and_one_that_changes_is_named() {
     assert!(window.mission().files().all(|path| path.exists()) && !window.shows("has changed"));
 
     shell.assert_fails("belief m.json", "outcrop relink m.json");
+    std::fs::create_dir(shell.path("disk")).unwrap();
+    std::fs::rename(shell.path("new"), shell.path("disk/old")).unwrap();
+    assert_eq!(shell.json("relink m.json disk")["missing"], serde_json::json!([]));
+    std::fs::rename(shell.path("disk/old"), shell.path("new")).unwrap();
     assert_eq!(shell.json("relink m.json new")["missing"], serde_json::json!([]));
     let warns =
         || String::from_utf8_lossy(&shell.output("belief m.json").stderr).contains("has changed");
@@ -173,4 +177,23 @@ fn a_scene_that_moves_is_asked_for_and_one_that_changes_is_named() {
     assert!(warns() && Window::new(Some(Opening::File(shell.path("m.json")))).shows("has changed"));
     shell.json("relink m.json --accept-changes");
     assert!(!warns());
+}
+
+#[test]
+fn a_plan_is_not_exported_from_terrain_that_has_since_been_replaced() {
+    let shell = Shell::new(&shared!(""));
+    write(&shell, "heights.tif", &Grid::plain(9, 9), 1, |_, _| 1.0);
+    write(&shell, "scene.tif", &Grid::plain(9, 9), 1, |at, _| at.row as f32);
+    shell.json("new m.json --image scene.tif --elevation heights.tif --pixel-size 1 --start 0,0 --goal 8,8");
+    let mut window = Window::new(Some(Opening::File(shell.path("m.json"))));
+    window.click(&["Uplink", "Export", "Export…"]);
+    write(
+        &shell,
+        "heights.tif",
+        &Grid::plain(9, 9),
+        1,
+        |at, _| if at.col == 4 { 50.0 } else { 1.0 },
+    );
+    window.enter_path(&shell.path("plan.json"));
+    assert!(window.shows("has changed since it was read") && !shell.path("plan.json").exists());
 }

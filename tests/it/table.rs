@@ -71,6 +71,32 @@ fn records_find_their_columns_by_name() {
 }
 
 #[test]
+fn a_list_of_numbers_may_stand_under_a_title() {
+    for text in [
+        "400\r410,5\r420\r",
+        "Band centres\n\n400\n410.5\n420\n",
+        "# made in March, 2026\nsep=;\n400\n410,5\n420\n",
+        "Wavelengths of the scene\nband,Wavelength\n1,400\n2,410.5\n3,420\n",
+    ] {
+        let read = Records::read_numbers(file(text).path(), |name| name.starts_with("wavelength"));
+        assert_eq!(read.unwrap(), [400.0, 410.5, 420.0], "{text:?}");
+    }
+    let unnamed = file("band,centre\n1,400\n2,410\n");
+    assert_fails(Records::read_numbers(unnamed.path(), |_| false), &["not a list of numbers"]);
+}
+
+#[test]
+fn thousands_may_be_grouped_where_that_is_plain() {
+    let text = file("y;z\n4,587,929.5;0\n4.587.929,5;0\n-1,234.5;0\n4.587.929;0\n4,58,929.5;0\n");
+    let records = Records::read(text.path(), &["y"]).unwrap();
+    let read: Vec<_> = records.rows.iter().map(|row| records.number(row, 0).ok()).collect();
+    assert_eq!(
+        read,
+        [Some(4_587_929.5), Some(4_587_929.5), Some(-1234.5), Some(4_587_929.0), None]
+    );
+}
+
+#[test]
 fn names_that_look_like_formulas_stay_text_and_read_back() {
     let names = ["=SUM(A1)", "-clay", "'+quoted", "@a, \"b\""];
     let rows = names.map(|name| vec![name.into(), (-0.1).into()]);

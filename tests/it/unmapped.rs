@@ -155,6 +155,13 @@ fn a_measured_spectrum_counts_as_the_reading_that_it_gives() {
         .unwrap();
     assert_eq!(shell.json("observe cuprite.json down.csv")["added"], 1);
     assert_eq!(shell.json("observe cuprite.json down.csv")["added"], 0);
+    for (factor, cause) in [(100.0, "on the scene's scale"), (0.0, "the same value")] {
+        let values = image.spectrum(pixel).unwrap().iter().map(|value| factor * value).join(",");
+        shell.write("odd.csv", format!("col,row,{micrometres}\n200,330,{values}\n"));
+        shell.assert_fails("observe cuprite.json odd.csv", cause);
+    }
+    shell.write("odd.csv", "col,row,300,1500,3000\n200,330,0.1,0.3,0.2\n");
+    shell.assert_fails("observe cuprite.json odd.csv", "line 2: the spectrum does not cover");
 
     let map =
         ClassMap::read(shell.path("classes.tif"), image.grid(), &Progress::default()).unwrap();
@@ -215,7 +222,7 @@ fn a_measured_plan_is_not_exported_and_a_wrong_reading_can_be_replaced() {
         0.8 / 0.99,
         1e-9,
     );
-    shell.assert_fails("export m.json --format csv --out plan.csv", "driven and measured since");
+    shell.assert_fails("export m.json --format csv --out plan.csv", "the measurements changed");
     shell.json("plan m.json --save");
     shell.json("export m.json --format csv --out plan.csv");
 }

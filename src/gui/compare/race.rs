@@ -95,6 +95,7 @@ impl Race {
         }
         let area = desk.bench.mission().study_area;
         let whole = ui.available_rect_before_wrap();
+        ui.painter().rect_filled(whole, 0, theme::inks().panel);
         for (&planner, cell) in
             planners.iter().zip(grid(whole, planners.len(), area.width as f32 / area.height as f32))
         {

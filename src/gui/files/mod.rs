@@ -52,6 +52,7 @@ pub enum Leaving {
     Close,
     Quit,
     Replace(Box<Opened>),
+    Reopen(PathBuf),
 }
 
 enum Purpose {
@@ -135,12 +136,11 @@ impl Files {
 
     pub fn ask_where_to_export(&mut self, format: Format, day: Option<i64>, document: &Document) {
         let (clock, today) = (document.desk.bench.clock(), document.desk.bench.mission().today());
-        let ending = format!(
-            "-{}-{}.{}",
-            clock.noun(),
-            day.unwrap_or(clock.number(today)),
-            format.extension()
-        );
+        let days = document.desk.bench.mission().route.calendar.days;
+        let is_whole = day.is_none() && days > 1 && !format.holds_one_day();
+        let (from, first) =
+            (if is_whole { "-from" } else { "" }, day.unwrap_or(clock.number(today)));
+        let ending = format!("{from}-{}-{first}.{}", clock.noun(), format.extension());
         let title = format!("Export as {}", format.title());
         self.ask(
             Purpose::Export(format, day),
@@ -274,6 +274,16 @@ impl Files {
         context.request_repaint();
     }
 
+    /// What waits to be opened may be the very file that is about to be written, so it is read again.
+    fn save_and_go_on(&mut self, document: &Document) {
+        self.save(document);
+        if let Some(Leaving::Replace(opened)) = &self.leaving
+            && let (Some(home), None) = (&opened.home, &opened.draft)
+        {
+            self.leaving = Some(Leaving::Reopen(home.path.clone()));
+        }
+    }
+
     fn follow_leaving(&mut self, context: &Context, gpu: &Gpu, document: &mut Option<Document>) {
         if self.leaving.is_none() || self.picker.is_some() || self.writing.is_busy() {
             return;
@@ -284,7 +294,7 @@ impl Files {
         {
             match questions::unsaved(context, open) {
                 None => return,
-                Some(Verdict::Keep) => return self.save(open),
+                Some(Verdict::Keep) => return self.save_and_go_on(open),
                 Some(Verdict::Cancel) => return self.leaving = None,
                 Some(Verdict::Discard) => {}
             }
@@ -301,6 +311,7 @@ impl Files {
                     self.autosave.adopt(shelf, &self.pool);
                 }
             }
+            Some(Leaving::Reopen(path)) => self.open(Opening::File(path)),
             Some(Leaving::Quit) => self.has_quit = true,
             Some(Leaving::Close) | None => {}
         }

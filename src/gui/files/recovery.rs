@@ -24,10 +24,13 @@ pub struct Autosave {
     shelf: Option<Arc<Shelf>>,
     /// What the shelf holds, or is about to.
     kept: Option<Mission>,
-    task: Option<Task<Option<Arc<Shelf>>>>,
+    task: Option<Task<Shelved>>,
     last_write: Option<Instant>,
     has_failed: bool,
 }
+
+/// The shelf that is in use after some writing, and how that went.
+type Shelved = (Option<Arc<Shelf>>, Result<()>);
 
 /// A draft that no running window owns.
 pub struct Orphan {
@@ -71,7 +74,7 @@ impl Autosave {
         self.kept = None;
         self.task = Some(pool.spawn(Lane::Quick, "Autosaving", move |_| {
             drop(running);
-            old.into_iter().try_for_each(|old| old.clear()).map(|()| Some(shelf))
+            Ok((Some(shelf), old.into_iter().try_for_each(|old| old.clear())))
         }));
     }
 
@@ -83,26 +86,21 @@ impl Autosave {
         pool: &Pool,
         document: Option<&Document>,
     ) -> Result<()> {
-        match self.task.as_mut().map(Task::take) {
-            Some(None) => return Ok(()),
-            Some(Some(Ok(shelf))) => {
-                (self.task, self.shelf, self.has_failed) = (None, shelf, false)
+        if let Some(task) = &mut self.task {
+            let Some(ended) = task.take() else { return Ok(()) };
+            let (shelf, outcome) = ended.unwrap_or_else(|error| (self.shelf.clone(), Err(error)));
+            (self.task, self.shelf) = (None, shelf);
+            let had_failed = std::mem::replace(&mut self.has_failed, outcome.is_err());
+            self.kept.take_if(|_| self.has_failed);
+            if let Some(cause) = outcome.err().filter(|_| !had_failed) {
+                return Err(Error::invalid(format!("autosave has failed, so save often: {cause}")));
             }
-            Some(Some(Err(cause))) => {
-                (self.task, self.shelf) = (None, self.shelf.take().filter(|_| self.kept.is_some()));
-                if !std::mem::replace(&mut self.has_failed, true) {
-                    return Err(Error::invalid(format!(
-                        "autosave has failed, so save often: {cause}"
-                    )));
-                }
-            }
-            None => {}
         }
         let (Some(root), shelf) = (self.root.clone(), self.shelf.clone()) else { return Ok(()) };
         let Some(document) = document.filter(|document| document.has_unsaved_changes()) else {
             self.kept = None;
             self.task = shelf.map(|shelf| {
-                pool.spawn(Lane::Quick, "Autosaving", move |_| shelf.clear().map(|()| None))
+                pool.spawn(Lane::Quick, "Autosaving", move |_| Ok((None, shelf.clear())))
             });
             return Ok(());
         };
@@ -119,7 +117,7 @@ impl Autosave {
                 (self.kept, self.last_write) = (Some(mission.clone()), Some(Instant::now()));
                 self.task = Some(pool.spawn(Lane::Quick, "Autosaving", move |_| {
                     let shelf = shelf.map_or_else(|| Shelf::new(&root).map(Arc::new), Ok)?;
-                    shelf.keep(&mission, &label).map(|()| Some(shelf))
+                    Ok((Some(shelf.clone()), shelf.keep(&mission, &label)))
                 }));
             }
         }

@@ -68,7 +68,8 @@ impl Writing {
                 }
                 Ok(Written::File(path, edit)) => {
                     notices.succeeded(format!("Wrote {}", file_name(&path)));
-                    document.desk.edit_if(edit);
+                    edit.into_iter()
+                        .for_each(|edit| document.desk.edit_later("Recording", |_, _| Ok(edit)));
                 }
                 Ok(Written::Nothing) => self.is_in_conflict = true,
                 Err(error) => outcome = Err(error),

@@ -1,6 +1,8 @@
 use crate::analysis::suggested_priors;
 use crate::scene::ClassMap;
 use crate::spectra::segmentation::{self, MOST_REGIONS};
+use std::collections::HashSet;
+
 use egui::{Button, PopupCloseBehavior, Response, Ui};
 use itertools::Itertools;
 
@@ -204,19 +206,25 @@ fn details(ui: &mut Ui, desk: &mut Desk, mission: &Mission, id: Label) {
         widgets::hint(ui, "weights its gain");
     });
     field(ui, "Area", |ui| ui.label(extent(desk, id).unwrap_or_default()));
-    let in_region = mission
-        .measurements
-        .iter()
-        .map(|made| made.pixel)
-        .filter(|&pixel| mission.regions.map.get(pixel) == id);
-    let measured: std::collections::HashSet<_> = in_region.collect();
+    let settled = desk.bench.history.settled();
+    let measured = desk.bench.memo(
+        (settled.measurements.clone(), settled.regions.map.clone(), id),
+        |(all, map, id), _| {
+            Shared::from(
+                all.iter()
+                    .map(|made| made.pixel)
+                    .filter(|&pixel| map.get(pixel) == *id)
+                    .collect::<HashSet<_>>(),
+            )
+        },
+    );
     if !measured.is_empty() {
         field(ui, "Measured", |ui| {
             ui.label(count(measured.len(), "pixel"));
             desk.edit_if(
                 ui.add(Button::new("Forget them").small())
                     .clicked()
-                    .then_some(JournalEdit::Forget(measured)),
+                    .then(|| JournalEdit::Forget(HashSet::clone(&measured))),
             );
         });
     }

@@ -111,9 +111,9 @@ impl Spectra {
     }
 
     fn header(&mut self, ui: &mut Ui, desk: &Desk, bands: &[Band]) {
-        let title = desk.probe.map_or("Spectra".to_owned(), |pixel| {
-            format!("Spectrum at pixel {}, {}", pixel.col, pixel.row)
-        });
+        let title = desk
+            .probe
+            .map_or("Spectra".to_owned(), |pixel| format!("Pixel {}, {}", pixel.col, pixel.row));
         let can_zoom = bands
             .iter()
             .filter(|band| band.wavelength_nm.is_some_and(|nm| ZOOMED_NM.contains(&nm)))

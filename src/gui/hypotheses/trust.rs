@@ -137,7 +137,7 @@ pub fn plots(ui: &mut Ui, desk: &Desk) {
     ui.columns_const(|[left, right]| {
         widgets::plot_title(
             left,
-            "Reliability: on the dashes, beliefs are as sure as they are right",
+            "Reliability: honest beliefs lie on the dashes",
             &calibration.state,
         );
         let points = validation

@@ -4,6 +4,8 @@ mod heatmap;
 mod images;
 mod scene;
 
+use std::path::{Path, PathBuf};
+
 use egui::{Label, RichText, Ui};
 pub use heatmap::{Heatmap, Legend};
 pub use images::{ImageLayers, ImageToDraw};
@@ -13,7 +15,7 @@ use super::command::Command;
 use super::desk::Desk;
 use super::theme::{self, GAP};
 use super::{hypotheses, icons, widgets};
-use crate::mission::{Import, Mission};
+use crate::mission::{Import, Mission, Sources};
 use crate::scene::ClassMap;
 use crate::workbench::{Outcome, Workbench};
 use crate::{Shared, raster};
@@ -83,6 +85,21 @@ impl Layers {
     pub fn show_classified(&mut self) {
         (self.classes.visible, self.regions.visible, self.class_map) =
             (true, false, Classes::Classified);
+    }
+
+    /// Shows the terrain model or the reference map that comes from this file.
+    pub fn show_source(&mut self, path: &Path, sources: &Sources) {
+        let is = |source: &Option<PathBuf>| source.as_deref() == Some(path);
+        self.relief.visible |= is(&sources.elevation);
+        for (source, classes) in [
+            (&sources.units, Classes::ReferenceUnits),
+            (&sources.minerals, Classes::ReferenceMinerals),
+        ] {
+            if is(source) {
+                (self.classes.visible, self.regions.visible, self.class_map) =
+                    (true, false, classes);
+            }
+        }
     }
 
     /// The chosen map of classes, or else the first that the mission has.

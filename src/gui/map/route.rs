@@ -4,14 +4,15 @@ use egui::{Align2, Color32, Mesh, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2};
 use itertools::Itertools;
 
 use super::Canvas;
-use crate::geo::Pixel;
 use crate::gui::desk::Desk;
 use crate::gui::theme;
+use crate::mission::Measurement;
 use crate::traverse::{Lattice, Waypoint};
 use crate::workbench::Workbench;
 
 /// Sites that are closer on the screen than this would only hide the ground.
 const LEAST_SITE_SPACING: f32 = 9.0;
+const MOST_MARKS: usize = 4000;
 
 impl Canvas {
     /// A traverse, with a dot where it measures.
@@ -61,15 +62,18 @@ impl Canvas {
     }
 
     /// Where the real rover has measured.
-    pub fn measured(&self, pixels: impl Iterator<Item = Pixel>) {
+    pub fn measured(&self, measurements: &[Measurement]) {
         let mut mesh = Mesh::default();
-        for at in
-            pixels.map(|pixel| self.centre(pixel).round()).filter(|&at| self.rect.contains(at))
-        {
+        for at in Self::thinned(measurements).map(|made| self.centre(made.pixel).round()) {
             mesh.add_colored_rect(Rect::from_center_size(at, Vec2::splat(8.0)), theme::CASING);
             mesh.add_colored_rect(Rect::from_center_size(at, Vec2::splat(4.0)), theme::MARK);
         }
         self.painter.add(mesh);
+    }
+
+    /// An even spread of as many marks as can be told apart, and drawn within a frame.
+    pub fn thinned<T>(marks: &[T]) -> impl Iterator<Item = &T> {
+        marks.iter().step_by(marks.len().div_ceil(MOST_MARKS).max(1))
     }
 
     /// A circle around something, which shows on any ground.
@@ -82,7 +86,7 @@ impl Canvas {
     pub fn badge(&self, at: Pos2, text: &str) {
         let text = self.painter.layout_no_wrap(text.to_owned(), theme::small(), theme::MARK);
         let disc =
-            Rect::from_center_size(at, (text.size() + Vec2::splat(4.0)).max(Vec2::splat(18.0)));
+            Rect::from_center_size(at, (text.size() + Vec2::new(8.0, 4.0)).max(Vec2::splat(18.0)));
         self.painter.rect(
             disc,
             9,

@@ -9,7 +9,7 @@ use crate::gui::widgets::{self, field, number};
 use crate::mission::{Goal, Route, RouteEdit};
 use crate::quantity::count;
 use crate::traverse::{Planner, Resource, Rover};
-use crate::workbench::Workbench;
+use crate::workbench::{Unready, Workbench};
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
     let route = desk.mission().route;
@@ -87,7 +87,11 @@ fn goal(ui: &mut Ui, desk: &mut Desk, goal: Goal) {
 }
 
 fn budget(ui: &mut Ui, desk: &mut Desk, route: &Route) {
-    let by_default = desk.bench.latest(Workbench::reach).value.map(|reach| reach.budget);
+    let reach = desk.bench.latest(Workbench::reach);
+    let by_default = reach.value.map(|reach| reach.budget);
+    if route.budget.or(by_default).is_none() && matches!(reach.state, Err(Unready::Working)) {
+        return widgets::hint(ui, "Working it out…");
+    }
     let unit = format!(" {}", route.resource.unit());
     let amount =
         number(ui, "Budget", route.budget.or(by_default).unwrap_or(0.0), 0.0..=1e12, &unit);

@@ -33,7 +33,7 @@ pub fn scenario(ui: &mut Ui, desk: &mut Desk) {
         };
         let region = &mission.regions.list[&id].name;
         let text = |unit: Option<&String>| {
-            unit.map_or(format!("{region} is as it is"), |unit| format!("{region} is {unit}"))
+            unit.map_or(format!("Nothing about {region}"), |unit| format!("{region} is {unit}"))
         };
         let options =
             [None].into_iter().chain(names.iter().map(Some)).map(|unit| (unit, text(unit)));

@@ -21,8 +21,10 @@ pub fn options(ui: &mut Ui, desk: &mut Desk) {
         return desk.button(ui, Button::new("Add an image…"), command);
     };
     let offered = layers(desk).into_iter().map(|path| (path.clone(), file_name(&path)));
-    desk.tools.aligned =
-        widgets::choice(ui, "Layer to align", &file_name(&path), offered).or(Some(path.clone()));
+    if let Some(picked) = widgets::choice(ui, "Layer to align", &file_name(&path), offered) {
+        desk.tools.aligned = Some(picked);
+        show_aligned(desk);
+    }
     let alignment = desk.bench.mission().sources.alignment(&path);
     let worst = ties.iter().map(|&tie| alignment.miss(tie)).fold(0.0, f64::max);
     // Up to three points can always be met, so their fit says nothing.
@@ -42,6 +44,13 @@ pub fn options(ui: &mut Ui, desk: &mut Desk) {
                 );
             }
         });
+    }
+}
+
+/// Makes sure that the layer which would move can be seen.
+pub fn show_aligned(desk: &mut Desk) {
+    if let Some((path, _)) = subject(desk) {
+        desk.layers.show_source(&path, &desk.bench.mission().sources);
     }
 }
 

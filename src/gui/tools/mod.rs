@@ -9,6 +9,7 @@ mod pins;
 
 use std::path::PathBuf;
 
+pub use aligning::show_aligned;
 use egui::Key;
 pub use gestures::{act, preview};
 pub use options::panel;

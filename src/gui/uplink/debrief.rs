@@ -1,5 +1,7 @@
 //! What one day's readings did, whether they were real or simulated.
 
+use std::cmp::Reverse;
+
 use egui::Ui;
 use egui_plot::{Bar, BarChart};
 use itertools::Itertools;
@@ -21,8 +23,8 @@ pub struct DebriefView {
     shows_morning: bool,
 }
 
-/// The units that a plot has room for.
-const MOST_UNITS: usize = 8;
+/// What a unit's name needs under its bars.
+const UNIT_WIDTH: f32 = 130.0;
 
 impl DebriefView {
     pub fn show(
@@ -33,7 +35,7 @@ impl DebriefView {
         expected_bits: Option<f64>,
     ) {
         let mission = desk.mission();
-        let surprises = debrief.surprises().collect_vec();
+        let surprises = &debrief.surprises;
         theme::card().show(ui, |ui| {
             stat(
                 ui,
@@ -89,10 +91,10 @@ impl DebriefView {
 
         widgets::section(ui, "Surprising readings", |_| {});
         let row = |index: usize| {
-            let (judged, (colour, name)) = (surprises[index], looks(surprises[index].region));
+            let (judged, (colour, name)) = (&surprises[index], looks(surprises[index].region));
             (
                 colour,
-                format!("{} in {name}", judged.measurement.reading),
+                format!("{} at {}, {name}", judged.measurement.reading, judged.measurement.pixel),
                 format!("{} likely", percent(judged.chance.unwrap_or(0.0))),
             )
         };
@@ -127,7 +129,7 @@ fn subject(desk: &Desk, debrief: &Debrief) -> Option<Label> {
 }
 
 /// A region's prior beside its posterior.
-pub fn plot(ui: &mut Ui, desk: &Desk, debrief: &Debrief) {
+pub fn plot(ui: &mut Ui, desk: &Desk, debrief: &Shared<Debrief>) {
     let mission = desk.bench.mission();
     let Some((id, region)) =
         subject(desk, debrief).and_then(|id| mission.regions.list.get_key_value(&id))
@@ -136,24 +138,23 @@ pub fn plot(ui: &mut Ui, desk: &Desk, debrief: &Debrief) {
     };
     let [before, after] =
         [&debrief.before, &debrief.after].map(|beliefs| &beliefs.regions[id].posterior);
-    let readings = debrief
-        .readings
-        .iter()
-        .filter(|judged| judged.region == *id)
-        .map(|judged| &judged.measurement.reading);
-    let readings =
-        readings.sorted().dedup_with_count().sorted_by_key(|&(times, _)| std::cmp::Reverse(times));
-    let title = format!(
-        "{}, before (grey) and after reading {}",
-        region.name,
-        readings.map(|(times, name)| format!("{times} × {name}")).join(", ")
-    );
+    let readings = desk.bench.memo((debrief.clone(), *id), |(debrief, id), _| {
+        let names = debrief
+            .readings
+            .iter()
+            .filter(|judged| judged.region == *id)
+            .map(|judged| &judged.measurement.reading);
+        let commonest =
+            names.sorted().dedup_with_count().sorted_by_key(|&(times, _)| Reverse(times));
+        commonest.map(|(times, name)| format!("{times} × {name}")).join(", ")
+    });
+    let title = format!("{}, before (grey) and after reading {readings}", region.name);
     widgets::plot_title(ui, &title, &Ok(()));
 
     let units = mission.hypotheses.units.iter().zip(before.iter().zip(after));
     let units = units
         .sorted_by(|(_, a), (_, b)| b.0.max(*b.1).total_cmp(&a.0.max(*a.1)))
-        .take(MOST_UNITS)
+        .take(((ui.available_width() / UNIT_WIDTH) as usize).max(2))
         .collect_vec();
     let bars = units.iter().enumerate().flat_map(|(place, (unit, (before, after)))| {
         [(-0.17, before, theme::inks().weak), (0.17, after, theme::colour(unit.colour))].map(
@@ -176,7 +177,7 @@ pub fn plot(ui: &mut Ui, desk: &Desk, debrief: &Debrief) {
 
 /// A dot for each reading, and a ring around those that were surprising.
 pub fn draw(canvas: &Canvas, debrief: &Debrief) {
-    for judged in &debrief.readings {
+    for judged in Canvas::thinned(&debrief.readings) {
         let at = canvas.centre(judged.measurement.pixel);
         canvas.dot(at, 3.5, theme::MARK);
         if judged.is_surprising {

@@ -93,7 +93,7 @@ impl History {
         map.show(ui, desk, contents, |canvas, desk| {
             let (Some(day), mission) = (day, desk.bench.mission()) else { return };
             let colour = theme::planner_colour(mission.route.planner);
-            canvas.measured(mission.measurements_before(day).iter().map(|made| made.pixel));
+            canvas.measured(mission.measurements_before(day));
             canvas.route_ahead(
                 &mission.days[day]
                     .planned

@@ -13,7 +13,7 @@ use crate::gui::theme;
 use crate::gui::widgets::{self, List};
 use crate::quantity::{bits, length};
 use crate::traverse::Calendar;
-use crate::workbench::{Outcome, Stream};
+use crate::workbench::{Outcome, Stream, Unready};
 
 #[derive(Default)]
 pub struct Rehearsal {
@@ -42,7 +42,8 @@ impl Rehearsal {
 
         let stream = self.stream(desk);
         let played = stream.as_ref().map(|stream| stream.items.clone()).unwrap_or_default();
-        self.advance(ui, played.len(), days);
+        let is_working = stream.as_ref().is_ok_and(|stream| stream.state == Err(Unready::Working));
+        self.advance(ui, played.len(), if is_working { days } else { played.len().max(1) });
         if let Some(today) = played.get(self.day.min(played.len().saturating_sub(1))) {
             let name = if self.played_s.is_some() { "Pause" } else { "Play the days" };
             if widgets::wide_button(ui, widgets::primary_button(name), None) {

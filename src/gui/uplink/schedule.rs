@@ -53,7 +53,7 @@ pub fn today(ui: &mut Ui, desk: &mut Desk) {
         .map(|start| start.format("%Y-%m-%d %H:%M:%S").to_string())
         .unwrap_or_default();
     let typed = field(ui, "Starts (UTC)", |ui| {
-        widgets::text_field(ui, "Start time", &start, "As 2027-01-04 09:30")
+        widgets::text_field(ui, "Start time", &start, "YYYY-MM-DD hh:mm")
     });
     if let Some(text) = typed {
         let time = (!text.trim().is_empty()).then(|| Epoch::parse_time(&text)).transpose();

@@ -130,21 +130,12 @@ pub fn toggle_pin(desk: &mut Desk) {
 /// Takes the measurement away from one site, and pins one at another.
 fn restop(desk: &Desk, from: Option<Pixel>, to: Option<Pixel>) -> Option<Edit> {
     let (lattice, route) = (desk.bench.lattice().ok()?, &desk.bench.mission().route);
-    let others = |sites: &[Pixel]| {
-        sites
-            .iter()
-            .copied()
-            .filter(|&site| ![from, to].contains(&Some(lattice.nearest(site))))
-            .collect_vec()
-    };
     // The default budget grows with the pins, and the plan could no longer be compared.
     let budget = route.budget.or_else(|| Some(desk.bench.latest(Workbench::reach).value?.budget));
-    let edits = [
-        RouteEdit::Stops(others(&route.stops).into_iter().chain(to).collect()),
-        RouteEdit::Skipped(others(&route.skipped).into_iter().chain(from).collect()),
-        RouteEdit::Budget(budget),
-    ];
-    Some(Edit::All(edits.map(Edit::from).into()))
+    Some(Edit::All(vec![
+        route.restop(&lattice, from.as_slice(), to.as_slice()),
+        RouteEdit::Budget(budget).into(),
+    ]))
 }
 
 /// The nearest of the plan's measurements and the pins, if the pointer is on it.
@@ -160,7 +151,7 @@ fn stop_at(desk: &Desk, canvas: &Canvas, route: &[Waypoint], pointer: Pos2) -> O
 /// Today's drive in full, the days after it fainter, and what has been done before.
 pub fn draw(canvas: &Canvas, desk: &Desk, shown: &Shown) {
     let mission = desk.bench.mission();
-    canvas.measured(mission.measurements.iter().map(|made| made.pixel));
+    canvas.measured(&mission.measurements);
     for &site in &mission.route.skipped {
         let at = canvas.centre(site);
         for stroke in [Stroke::new(4.0, theme::CASING), Stroke::new(1.5, theme::MARK)] {

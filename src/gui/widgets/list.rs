@@ -8,6 +8,13 @@ use crate::raster::Rgb;
 /// A scrolling list of any length, which brings a newly selected row into view.
 #[derive(Default)]
 pub struct List {
+    /// None until it has been shown.
+    last: Option<Seen>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Seen {
+    rows: usize,
     selected: Option<usize>,
 }
 
@@ -37,7 +44,10 @@ impl List {
             .max_height(height)
             .min_scrolled_height(height)
             .auto_shrink([false, true]);
-        if let Some(index) = selected.filter(|_| selected != self.selected) {
+        // The place that egui remembers may be that of another mission's list.
+        let top = self.last.is_none().then_some(0);
+        if let Some(index) = selected.filter(|_| self.last != Some(Seen { rows, selected })).or(top)
+        {
             let offset =
                 (index as f32 - VISIBLE_ROWS / 2.0).min(rows as f32 - VISIBLE_ROWS).max(0.0);
             area = area.vertical_scroll_offset(offset * theme::ROW_HEIGHT);
@@ -56,7 +66,7 @@ impl List {
                 }
             });
         });
-        self.selected = clicked.or(selected);
+        self.last = Some(Seen { rows, selected: clicked.or(selected) });
         clicked
     }
 }

@@ -31,7 +31,7 @@ pub fn plot<'a>(id: &str, x_label: &'a str, y_label: &'a str) -> Plot<'a> {
         .label_formatter(describe)
         .show_background(false)
         .show_crosshair(false)
-        .set_margin_fraction(egui::vec2(0.03, 0.1))
+        .set_margin_fraction(egui::vec2(0.04, 0.1))
         .allow_zoom(false)
         .allow_drag(false)
         .allow_scroll(false)

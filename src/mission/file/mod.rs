@@ -41,17 +41,19 @@ impl Mission {
 
     /// Whether a file is a mission, by its name or its contents, and so is no scene.
     pub fn is_mission_file(path: &Path) -> bool {
-        let mut first = [0; 2];
-        let may_be = File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok()
-            && (first[0] == b'{' || first == GZIP_MAGIC);
-        // Raw pixels may begin with any byte, but they are not JSON to the end.
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-            || (may_be && read_text(path).and_then(|text| check_version(&text)).is_ok())
+            || Self::is_whole_mission(path)
+            || is_mission_from(path, &GZIP_MAGIC)
+    }
+
+    /// Whether a file holds a mission other than a hypothesis map.
+    pub(super) fn is_whole_mission(path: &Path) -> bool {
+        is_mission_from(path, b"{")
     }
 
     /// Writes the mission atomically, with paths relative to its folder.
     pub fn save(&self, path: &Path) -> Result<()> {
-        self.check_output(path, None)?;
+        self.check_unneeded(path, None)?;
         write_atomically(path, &self.to_bytes(folder_of(&followed(path)))?)
     }
 
@@ -67,6 +69,15 @@ impl Mission {
             .map_err(Error::invalid)?;
         Ok(bytes)
     }
+}
+
+/// Raw pixels may begin with any bytes, but they are not JSON to the end.
+fn is_mission_from(path: &Path, first_bytes: &[u8]) -> bool {
+    let mut first = [0; 2];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok()
+        && first.starts_with(first_bytes)
+        && read_text(path).is_ok_and(|text| check_version(&text).is_ok())
 }
 
 fn read_text(path: &Path) -> Result<String> {

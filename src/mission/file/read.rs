@@ -75,7 +75,7 @@ pub fn mission(file: schema::Mission, folder: &Path) -> Result<Mission> {
     if let Some(schema::Epoch { number, start }) = file.epoch {
         edits.push(Edit::Epoch(Epoch {
             number,
-            start: start.as_deref().map(Epoch::parse_time).transpose()?,
+            start: start.map(|time| time.parse()).transpose().map_err(damaged)?,
         }));
     }
     if let Some(schema::Dictionary { drive, measure }) = file.dictionary {

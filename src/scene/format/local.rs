@@ -11,7 +11,7 @@ use gdal_sys::{CPLXMLNode, CPLXMLNodeType};
 use super::Fault;
 
 /// The absolute path of a local file, which GDAL cannot take for a connection string.
-pub(super) fn require(path: &Path) -> Result<PathBuf, Fault> {
+pub(in crate::scene) fn require(path: &Path) -> Result<PathBuf, Fault> {
     check(path, &mut HashSet::new())?;
     Ok(std::path::absolute(path)?)
 }

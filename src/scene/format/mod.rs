@@ -19,6 +19,7 @@ pub use envi_header::EnviHeader;
 pub(super) use fault::Fault;
 pub(super) use generic::CLASS_NAME_KEY;
 pub(super) use lines::{Cursor, Lines};
+pub(super) use local::require as require_local;
 pub(super) use locate::extension;
 pub(super) use number::Number;
 

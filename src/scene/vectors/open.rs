@@ -1,12 +1,12 @@
 use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_void};
-use std::fs;
 use std::path::Path;
 
 use gdal::{Dataset, DatasetOptions, GdalOpenFlags};
 
 use super::{Fault, Format};
 use crate::geo::prepare_gdal;
+use crate::scene::format::require_local;
 
 /// A local vector file. While it is open, GDAL fetches nothing on this thread: a GeoJSON file can
 /// give its coordinate system as a link, which passes none of the file systems that are disabled.
@@ -18,13 +18,7 @@ pub(super) struct Source {
 impl Source {
     pub fn open(path: &Path, format: Format) -> Result<Self, Fault> {
         prepare_gdal();
-        let text = path.to_string_lossy();
-        if text.starts_with("/vsi") || text.contains("://") {
-            return Err("is not a local file; download it first".into());
-        }
-        if !fs::metadata(path)?.is_file() {
-            return Err("is not a file".into());
-        }
+        let path = require_local(path)?;
         let offline = Offline::begin();
         let options = DatasetOptions {
             open_flags: GdalOpenFlags::GDAL_OF_VECTOR | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR,
@@ -33,7 +27,7 @@ impl Source {
             open_options: (format == Format::GeoJson).then_some(&["DATE_AS_STRING=YES"]),
             sibling_files: None,
         };
-        let dataset = Dataset::open_ex(std::path::absolute(path)?, options)?;
+        let dataset = Dataset::open_ex(path, options)?;
         Ok(Self { dataset, _offline: offline })
     }
 

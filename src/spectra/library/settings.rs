@@ -52,8 +52,8 @@ impl Settings {
         let count = background.bands.len();
         if background.bands.iter().all(|band| band.wavelength_nm.is_none()) {
             return Err(Error::invalid(
-                "the scene states no wavelengths, so a library cannot be matched with it; add them \
-                 to its header, or paint examples of each mineral",
+                "the scene states no wavelengths, so a library cannot be matched with it; give them \
+                 (outcrop new --wavelengths), or paint examples of each mineral",
             ));
         }
         let mut usable = background.clear_bands();
@@ -68,7 +68,7 @@ impl Settings {
             None if background.is_radiance() => {
                 return Err(Error::invalid(
                     "the scene looks like radiance, and libraries hold reflectance; open its \
-                     reflectance product, or ratio it to a bland area",
+                     reflectance product, or ratio it to a bland area (outcrop new --bland-region)",
                 ));
             }
             None => {}

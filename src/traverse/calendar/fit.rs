@@ -16,14 +16,55 @@ use crate::work::Progress;
 /// Days end short of their share of the budget, so planners are also tried on less than all of it.
 const SHARES_OF_BUDGET: [f64; 4] = [1.0, 0.95, 0.89, 0.8];
 
+/// The most nights from which the rest of a traverse is planned again.
+const MOST_REPLANS: usize = 6;
+
 impl Calendar {
-    /// The best route that fits the days, of those that `plan` gives for a few budgets. It finds one
-    /// if any route does, with the stops in the planner's order; otherwise it gives one that does not.
+    /// A route that fits the days, made of those that `plan` gives. It finds one if any route does,
+    /// with the stops in the planner's order; otherwise it gives one that does not.
     pub fn fit(
         &self,
         problem: &Problem<'_>,
         objective: &Objective,
-        mut plan: impl FnMut(&Problem<'_>) -> Result<Vec<Waypoint>>,
+        mut plan: impl FnMut(&Problem<'_>, &Objective) -> Result<Vec<Waypoint>>,
+        progress: &Progress,
+    ) -> Result<Vec<Waypoint>> {
+        let gain_bits = |route: &[Waypoint]| {
+            Score::on_any_budget(route, problem, objective, progress).map(|score| score.gain_bits)
+        };
+        let measured = |part: &[Waypoint]| {
+            part.iter().filter(|stop| stop.measure).map(|stop| stop.pixel).collect_vec()
+        };
+        let lattice = problem.ground.lattice();
+        let mut route = self.fit_whole(problem, objective, &mut plan, progress)?;
+        // Only once the first days are settled is it known what they leave for the others.
+        for days_past in (1..self.days).step_by(self.days.div_ceil(MOST_REPLANS)) {
+            let nights = self.nights(&route, problem).unwrap_or_default();
+            let Some(&night) = nights.get(days_past - 1) else { break };
+            let (head, tail) = route.split_at(night + 1);
+            let rest = problem.rest(
+                days_past as f64 * self.daily_budget(problem),
+                lattice.nearest_site(head[night].pixel),
+                &measured(tail).into_iter().map(|pixel| lattice.nearest_site(pixel)).collect_vec(),
+            );
+            let later = Self { days: self.days - days_past, ..*self };
+            let tail =
+                later.fit_whole(&rest, &objective.after(&measured(head)), &mut plan, progress)?;
+            let mut other = [head, &tail[1..]].concat();
+            other[night].measure |= tail[0].measure;
+            if self.nights(&other, problem).is_ok() && gain_bits(&other)? > gain_bits(&route)? {
+                route = other;
+            }
+        }
+        Ok(route)
+    }
+
+    /// The best of the routes that `plan` gives for a few budgets, each made to fit.
+    fn fit_whole(
+        &self,
+        problem: &Problem<'_>,
+        objective: &Objective,
+        plan: &mut impl FnMut(&Problem<'_>, &Objective) -> Result<Vec<Waypoint>>,
         progress: &Progress,
     ) -> Result<Vec<Waypoint>> {
         let mut best = (f64::NEG_INFINITY, Vec::new());
@@ -32,7 +73,8 @@ impl Calendar {
             .into_iter()
             .dedup()
         {
-            let planned = self.sheltered(plan(&problem.with_budget(budget)?)?, problem)?;
+            let planned =
+                self.sheltered(plan(&problem.with_budget(budget)?, objective)?, problem)?;
             let fits = self.nights(&planned, problem).is_ok();
             let route = if fits {
                 Some(planned.clone())
@@ -109,6 +151,7 @@ impl Calendar {
                 &course,
                 (passed[last].0, passed[last].1 - morning),
                 self.days.checked_sub(days_past)?,
+                progress,
             )?;
             let (lattice, mut stops) = (problem.ground.lattice(), course.stop_sites().peekable());
             let tail = tail.into_iter().map(|site| Waypoint {
@@ -118,7 +161,7 @@ impl Calendar {
             let whole = route[..=last].iter().copied().chain(tail).collect_vec();
             self.nights(&whole, problem).is_ok().then_some(whole)
         };
-        let Some(mut whole) = finish_after(0) else { return Ok(None) };
+        let Some(mut whole) = finish_after(0) else { return progress.check().map(|()| None) };
         let (mut possible, mut too_late) = (0, stranded_at.map_or(route.len(), |index| index + 1));
         while too_late - possible > 1 {
             progress.check()?;
@@ -139,6 +182,7 @@ impl Calendar {
         course: &Course,
         (from, spent): (Site, f64),
         days: usize,
+        progress: &Progress,
     ) -> Option<Vec<Site>> {
         let (ground, daily) = (problem.ground, self.daily_budget(problem));
         // Each site that has been reached, with the place in this list of the one before it.
@@ -149,6 +193,7 @@ impl Calendar {
                 .drain(..)
                 .map(|(cost, stage, step)| Reverse((cost.to_bits(), stage, step)))
                 .collect();
+            progress.check().ok()?;
             let mut settled = HashSet::new();
             while let Some(Reverse((bits, stage, step))) = queue.pop() {
                 let (site, cost) = (trail[step].0, f64::from_bits(bits));

@@ -68,6 +68,11 @@ impl Calendar {
         let daily = problem.ground.resource().quantity(self.daily_budget(problem));
         if stranded_at.is_some() {
             let from = waypoints[nights.last().copied().unwrap_or(0)].pixel;
+            if self.daily_budget(problem) < problem.ground.least_leg_cost() {
+                return Err(broken(format!(
+                    "has only {daily} a day, which does not reach the next site: give it fewer days"
+                )));
+            }
             return Err(broken(format!(
                 "has no site to stay overnight at within a day's {daily} of {from}: raise the \
                  daily budget, or the overnight slope limit of {}°",

@@ -47,9 +47,9 @@ fn each_day_keeps_its_budget_and_ends_on_level_ground() {
             .fit(
                 &problem,
                 &objective,
-                |problem| {
+                |problem, objective| {
                     Ok(planner
-                        .plan(problem, &objective, Settings::seeded(seed), &progress)?
+                        .plan(problem, objective, Settings::seeded(seed), &progress)?
                         .waypoints)
                 },
                 &progress,
@@ -126,7 +126,7 @@ fn the_days_of_a_week_export_one_by_one() {
     shell.assert_fails("export m.json --format csv --out sol.csv --day 7", "has no sol 7");
     shell.assert_fails(
         "plan m.json --resource distance --days 100 --daily-budget 9",
-        "no site to stay overnight",
+        "does not reach the next site",
     );
 }
 
@@ -143,8 +143,14 @@ fn pins_skips_and_drawings_shape_the_plan() {
     let (edited, _) = measured(&format!("--skip {} --stop 3,8", own[5]));
     assert!(edited.contains(&"3,8".to_owned()) && !edited.contains(&own[5]));
 
+    measured("--stop 3,8 --save");
+    let (moved, _) = measured("--stop 5,9 --skip 3,8");
+    assert!(
+        measured("--stop 5,9").0.contains(&"3,8".to_owned()) && !moved.contains(&"3,8".to_owned())
+    );
+
     // Ten sites up and sixteen across, 200 m apart.
-    let (drawn, plan) = measured("--via 0,8 --save");
+    let (drawn, plan) = measured("--fresh --via 0,8 --save");
     assert_eq!((drawn.len(), drawn[10].as_str(), &plan["planner"]), (27, "0,8", &"drawn".into()));
     assert_near(plan["length_m"].as_f64().unwrap(), 5200.0, 1e-6);
     assert_eq!(measured("").0, drawn);

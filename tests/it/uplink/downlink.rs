@@ -136,6 +136,56 @@ fn the_next_day_starts_where_the_rover_really_is() {
 }
 
 #[test]
+fn a_day_ends_only_when_the_rover_has_driven_it() {
+    let shell = Shell::new(&shared!(""));
+    new_mission_on(
+        &shell,
+        &shared!(GALE),
+        "--start 20,20 --goal 340,20 --spacing 20 --days 5 --daily-budget 81",
+    );
+    let observe = |rows: &str, options: &str| {
+        shell.json("plan m.json --planner direct --save");
+        shell.write("back.csv", format!("col,row,reading\n{rows}"));
+        shell.json(&format!("observe m.json back.csv {options}"));
+        let mission = Mission::open(&shell.path("m.json")).unwrap();
+        (mission.today(), mission.route.calendar.days, mission.route.start.unwrap().col)
+    };
+    assert_eq!(observe("200,300,clay\n", ""), (0, 5, 20), "old data from elsewhere");
+    assert_eq!(observe("60,20,clay\n100,20,clay\n", ""), (1, 4, 100));
+    assert_eq!(observe("60,20,clay\n100,20,clay\n", "--at 120,20"), (1, 4, 120), "a correction");
+    assert_eq!(observe("101,22,salt\n", ""), (1, 4, 120), "a late row from behind");
+    assert_eq!(observe("140,20,salt\n", "--same-day"), (1, 4, 120));
+    assert_eq!(observe("280,20,salt\n", ""), (3, 2, 280), "two days in one file");
+    assert_eq!(observe("", "--end-day --at 280,20"), (4, 1, 280), "a day of standing still");
+}
+
+#[test]
+fn a_downlink_in_parts_is_one_day() {
+    let shell = Shell::new(&shared!(""));
+    let route = "--start 20,20 --goal 340,20 --spacing 20 --days 4 --daily-budget 101";
+    for replans in [false, true] {
+        new_mission_on(&shell, &shared!(GALE), &format!("{route} --force"));
+        shell.json("plan m.json --planner direct --save");
+        for rows in ["60,20,clay\n", "60,20,clay\n100,20,clay\n120,20,salt\n"] {
+            shell.write("back.csv", format!("col,row,reading\n{rows}"));
+            shell.json("observe m.json back.csv");
+            if replans {
+                shell.json("plan m.json --planner direct --save");
+            }
+        }
+        let mission = Mission::open(&shell.path("m.json")).unwrap();
+        assert_eq!((mission.today(), mission.route.start), (1, Some(Pixel::new(120, 20))));
+    }
+
+    shell.write("back.csv", "col,row,reading\n60,20,salt\n100,20,clay\n");
+    let counts = ["", "--replace"].map(|options| {
+        let report = shell.json(&format!("observe m.json back.csv {options}"));
+        [report["differing"].clone(), report["replaced"].clone()]
+    });
+    assert_eq!(counts, [[1, 0], [0, 1]]);
+}
+
+#[test]
 fn a_rehearsal_is_what_the_same_readings_would_really_do() {
     let shell = Shell::new(&shared!(""));
     shell.json(NEW_WORLD);
