@@ -1,6 +1,6 @@
 """The benchmarks of docs/performance.md, each beside its peers. scripts/bench runs this.
 
-python benches/run.py [small] [full] [strip] [scaling]
+python benches/run.py [small] [full] [strip] [scaling] [window]
 """
 
 import argparse
@@ -26,7 +26,7 @@ from timing import (
     table,
 )
 
-PARTS = ["small", "full", "strip", "scaling"]
+PARTS = ["small", "full", "strip", "scaling", "window"]
 SHAPES = {"small": "1000 × 1000 × 224", "full": "2555 × 2268 × 425"}
 SPECTRAL = "peers/classify_spectral.py"
 
@@ -38,6 +38,7 @@ class Tables:
     picture: list[list[str]] = field(default_factory=list)
     memory: list[list[str]] = field(default_factory=list)
     growth: list[list[str]] = field(default_factory=list)
+    frames: list[list[str]] = field(default_factory=list)
 
     def __str__(self) -> str:
         peers = ["NumPy", "Spectral Python"]
@@ -56,6 +57,7 @@ class Tables:
             ("First picture", ["Cube", "Outcrop", "`gdal_translate`"], self.picture),
             ("Full size", ["Scene", "Command", "Time", "Peak memory"], self.memory),
             ("Scaling", scaling.HEADS, self.growth),
+            ("The window", ["Work", "Median", "99% within", "Slowest"], self.frames),
         ]
         return "\n".join(table(*each) for each in tables if each[2])
 
@@ -100,10 +102,14 @@ def library_mapping(name: str) -> list[str]:
     return [name, *times, agreement(*maps)]
 
 
-def first_picture(name: str) -> list[str]:
-    built = (TARGET / "release" / "deps").glob("picture-*")
+def built_bench(name: str) -> Path:
+    built = (TARGET / "release" / "deps").glob(f"{name}-*")
     programs = [path for path in built if os.access(path, os.X_OK)]
-    ours: Command = [max(programs, key=os.path.getmtime), DATA / "cube.img"]
+    return max(programs, key=os.path.getmtime)
+
+
+def first_picture(name: str) -> list[str]:
+    ours: Command = [built_bench("picture"), DATA / "cube.img"]
     bands = [word for band in run(*ours).output.split()[1:] for word in ("-b", band)]
     translate = ["gdal_translate", "-q", "-of", "ENVI", *bands]
     files = [DATA / "cube.img", DATA / "overview.img"]
@@ -182,6 +188,9 @@ def main() -> None:
     if "scaling" in parts:
         tables.growth = scaling.rows()
         shutil.rmtree(DATA)
+    if "window" in parts:
+        lines = run(built_bench("window")).output.splitlines()
+        tables.frames = [line.split("\t") for line in lines]
     print(tables)
 
 

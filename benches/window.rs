@@ -31,6 +31,9 @@ fn main() -> outcrop::Result<()> {
         .wgpu()
         .build_eframe(|context| App::new(context, launch));
     settle(window);
+    if is_sample {
+        changed_priors(window);
+    }
 
     [Key::Plus, Key::Plus].into_iter().for_each(|key| press(window, key));
     time_drag(window, "Panning");
@@ -41,7 +44,6 @@ fn main() -> outcrop::Result<()> {
     window.key_press_modifiers(Modifiers::COMMAND, Key::Z);
     press(window, Key::V);
     if is_sample {
-        changed_priors(window);
         seven_planners(window);
         training(window);
     }
@@ -159,13 +161,11 @@ fn settle(window: &mut Window) {
     }
 }
 
+/// Prints the median, the 99th percentile and the slowest.
 fn report(what: &str, times_ms: &[f64]) {
     let median = BoxSummary::of(times_ms).map_or(f64::NAN, |summary| summary.median);
     let mut sorted = times_ms.to_vec();
     sorted.sort_by(f64::total_cmp);
     let (count, most) = (sorted.len(), sorted[(sorted.len() * 99).div_ceil(100) - 1]);
-    println!(
-        "{what}: median {median:.1} ms, 99% within {most:.1} ms, slowest of {count} {:.1} ms",
-        sorted[count - 1]
-    );
+    println!("{what}\t{median:.1} ms\t{most:.1} ms\t{:.1} ms", sorted[count - 1]);
 }
