@@ -61,6 +61,17 @@ impl SourceEdit {
 }
 
 impl Sources {
+    /// How the name of a folder with a simulated scene ends.
+    pub const SIMULATED: &str = "-simulated";
+
+    /// A mission's name as others are to see it, which says so if its scene is simulated.
+    pub fn title(&self, name: &str) -> String {
+        let is_simulated = |scene: &Path| file_name(folder_of(scene)).ends_with(Self::SIMULATED);
+        let is_unsaid =
+            self.scene.as_deref().is_some_and(is_simulated) && !name.contains("simulated");
+        if is_unsaid { format!("{name} (simulated)") } else { name.to_owned() }
+    }
+
     /// The most further images that a mission may have.
     pub const MAX_IMAGES: usize = 16;
 

@@ -10,7 +10,7 @@ use rand_pcg::Pcg64Mcg;
 use super::{Sample, SampleFiles};
 use crate::analysis::mapped_units;
 use crate::belief::{nearest_other, normalised, with_share};
-use crate::mission::{Edit, Goal, Import, Mission, Preset, RegionEdit, RouteEdit};
+use crate::mission::{Edit, Goal, Import, Mission, Preset, RegionEdit, RouteEdit, Sources};
 use crate::scene::ClassMap;
 use crate::spectra::{Split, unit_minerals};
 use crate::work::Progress;
@@ -25,7 +25,7 @@ impl Sample {
             Mission::open(&path)?;
         } else {
             // In a folder of their own, where they cannot replace a real scene's files.
-            let rasters = folder.join(format!("{}-simulated", self.name));
+            let rasters = folder.join(format!("{}{}", self.name, Sources::SIMULATED));
             mission(&self.write_scene(&rasters, progress)?, progress)?.save(&path)?;
         }
         Ok(path)

@@ -96,7 +96,7 @@ impl Workbench {
             Contents::Plan(format, part, settled(self.beliefs())?.ok(), self.image()?)
         };
         Ok(Export {
-            name: name.to_owned(),
+            name: self.mission().sources.title(name),
             mission: self.mission().clone(),
             files: self.files_as_opened()?,
             contents,

@@ -201,3 +201,13 @@ fn generation_can_be_cancelled() {
 fn an_unknown_name_is_answered_with_the_known_ones() {
     assert!(Sample::named("moon").unwrap_err().to_string().contains("hydrothermal"));
 }
+
+#[test]
+fn a_plan_on_a_sample_says_that_it_is_simulated() {
+    let shell = crate::cli::Shell::new(std::path::Path::new(""));
+    shell.json("sample desert-survey .");
+    shell.json("plan desert-survey.json --planner direct --save");
+    shell.json("export desert-survey.json --format report --out plan.html");
+    let report = std::fs::read_to_string(shell.path("plan.html")).unwrap();
+    assert!(report.contains("desert-survey (simulated)"));
+}
