@@ -1,8 +1,9 @@
 use itertools::Itertools;
 
 use super::edit::{not_negative, positive};
-use super::{Edit, Fingerprint};
+use super::{Clock, Edit, Fingerprint};
 use crate::geo::{Grid, Pixel};
+use crate::quantity::duration;
 use crate::raster::{Label, Labels, Shape};
 use crate::traverse::{Calendar, Lattice, Planner, Request, Resource, Rover, Waypoint};
 use crate::{Error, Result};
@@ -161,6 +162,19 @@ impl Route {
     /// Whether a scientist has changed what the planner would do by itself.
     pub fn is_edited(&self) -> bool {
         !(self.stops.is_empty() && self.skipped.is_empty() && self.drawn.is_empty())
+    }
+
+    /// Fails if a budget of time gives each of several days more than a day has.
+    pub fn check_working_day(&self, clock: Clock) -> Result<()> {
+        let (days, day_s) = (self.calendar.days, clock.day_length().as_seconds_f64());
+        let budget_s = self.budget.filter(|_| self.resource == Resource::Time && days > 1);
+        if budget_s.is_some_and(|budget_s| budget_s / days as f64 > day_s) {
+            let (noun, length) = (clock.noun(), duration(day_s));
+            return Err(Error::invalid(format!(
+                "a {noun} has only {length}: lower the daily budget"
+            )));
+        }
+        Ok(())
     }
 
     /// Takes the measurements away from some sites, and pins them at others.

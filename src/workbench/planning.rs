@@ -124,6 +124,7 @@ impl Workbench {
     pub fn planning(&self) -> Outcome<Planning> {
         // What the scientist has yet to say is told before any work is waited for.
         analysis::request(self.mission())?;
+        self.mission().route.check_working_day(self.clock())?;
         let (ground, stakes) = (self.ground(), self.stakes());
         Ok(Planning::new(self.mission(), ground?, stakes?)?)
     }

@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use egui::{Color32, Label, RichText, Sides, Stroke, TextStyle, Ui};
 use egui_plot::{
     AxisHints, BoxElem, BoxPlot, BoxSpread, GridInput, GridMark, HoverPosition, Legend, Line, Plot,
@@ -125,7 +127,12 @@ pub fn plot_title(ui: &mut Ui, title: &str, state: &Outcome<()>) {
 }
 
 fn axis(hints: AxisHints<'_>) -> AxisHints<'_> {
-    let text = |mark: GridMark, _: &_| {
+    /// A label nearer than this share of the axis to its end would be cut off.
+    const MARGIN: f64 = 0.025;
+    let text = |mark: GridMark, shown: &RangeInclusive<f64>| {
+        if shown.end() - mark.value < MARGIN * (shown.end() - shown.start()) {
+            return String::new();
+        }
         format!("{:.*}", (-mark.step_size.log10().floor()).max(0.0) as usize, mark.value + 0.0)
     };
     hints

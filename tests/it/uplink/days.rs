@@ -128,6 +128,10 @@ fn the_days_of_a_week_export_one_by_one() {
         "plan m.json --resource distance --days 100 --daily-budget 9",
         "does not reach the next site",
     );
+    shell.assert_fails(
+        "plan m.json --resource time --days 2 --daily-budget 90000",
+        "a sol has only",
+    );
 }
 
 #[test]
