@@ -131,11 +131,12 @@ fn whole_networks() -> Result<()> {
         let gradients = loss()?.backward()?;
         for (name, weights) in network.weights.iter().filter(|(name, _)| !name.ends_with("bias")) {
             let gradient = gradients.get(weights).unwrap();
-            let promised = 0.05;
+            // Rounding moves the loss by up to 0.003, differently on each kind of processor.
+            let promised = 0.5;
             let square = f64::from(gradient.sqr()?.sum_all()?.to_scalar::<f32>()?);
             let [left, right] = rises(weights, &(gradient * (promised / square))?, &loss)?;
             let found = (left + right) / 2.0;
-            assert!((found / promised - 1.0).abs() < 0.05, "{kind:?} {name}: {found}");
+            assert!((found / promised - 1.0).abs() < 0.02, "{kind:?} {name}: {found}");
         }
     }
     Ok(())

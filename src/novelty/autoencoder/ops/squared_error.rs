@@ -30,9 +30,10 @@ impl CustomOp2 for SquaredError {
     ) -> Result<(CpuStorage, Shape)> {
         let (found, target) = (floats(found, found_layout)?, floats(target, target_layout)?);
         let sums = found.par_chunks(TASK).zip(target.par_chunks(TASK)).map(|(found, target)| {
-            found.iter().zip(target).map(|(found, target)| (found - target).powi(2)).sum::<f32>()
+            let errors = found.iter().zip(target).map(|(found, target)| f64::from(found - target));
+            errors.map(|error| error * error).sum::<f64>()
         });
-        let sum = sums.collect::<Vec<_>>().into_iter().map(f64::from).sum::<f64>();
+        let sum = sums.collect::<Vec<_>>().into_iter().sum::<f64>();
         Ok((CpuStorage::F32(vec![sum as f32]), Shape::from(())))
     }
 
