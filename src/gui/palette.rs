@@ -1,6 +1,8 @@
 //! Any command, found by typing.
 
-use egui::{Align, Align2, Button, Context, Id, Key, Modal, Modifiers, ScrollArea, TextEdit, vec2};
+use egui::{
+    Align, Align2, Button, Context, Id, Key, Memory, Modal, Modifiers, ScrollArea, TextEdit, vec2,
+};
 use itertools::Itertools;
 
 use super::command::Command;
@@ -79,7 +81,12 @@ impl Palette {
             },
         );
         commands.extend(modal.inner);
-        modal.inner.is_none() && !modal.should_close()
+        let stays_open = modal.inner.is_none() && !modal.should_close();
+        if !stays_open {
+            // The field would keep the focus for a frame, and swallow a shortcut that came in it.
+            context.memory_mut(Memory::stop_text_input);
+        }
+        stays_open
     }
 }
 

@@ -28,6 +28,21 @@ fn the_palette_runs_commands_and_the_start_screen_remembers() {
 }
 
 #[test]
+fn a_key_in_the_frame_after_the_palette_closes_is_heard() {
+    let mut window = Window::new(None);
+    window.press(Modifiers::COMMAND, Key::K);
+    window.harness.event(egui::Event::Text("theme light".to_owned()));
+    for key in [Key::Enter, Key::F1] {
+        let modifiers = Modifiers::NONE;
+        let press =
+            egui::Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+        window.harness.event(press);
+    }
+    window.settle();
+    assert!(window.shows("Ctrl+Shift+Z"));
+}
+
+#[test]
 fn an_idle_window_does_not_repaint() {
     let shell = Shell::new(&shared!(""));
     shell.json(NEW_WORLD);
