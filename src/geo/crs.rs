@@ -40,8 +40,20 @@ impl Crs {
         SpatialRef::from_wkt(wkt).ok().map(x_first).map(Self)
     }
 
+    /// GDAL gives no name to a system that it makes from parameters, as from an ENVI header.
     pub fn name(&self) -> Option<String> {
-        self.0.name()
+        let registered = || {
+            let mut system = self.0.clone();
+            system.auto_identify_epsg().ok()?;
+            SpatialRef::from_epsg(system.auth_code().ok()?.try_into().ok()?).ok()?.name()
+        };
+        let method = || Some(self.0.get_attr_value("PROJECTION", 0).ok()??.replace('_', " "));
+        match self.0.name()? {
+            name if ["unnamed", "unknown"].contains(&name.as_str()) => {
+                registered().or_else(method).or(Some(name))
+            }
+            name => Some(name),
+        }
     }
 
     pub fn is_geographic(&self) -> bool {

@@ -25,6 +25,14 @@ fn utm_metres_are_ground_metres() {
 }
 
 #[test]
+fn a_system_that_a_header_gives_by_its_parameters_has_a_name() {
+    let path = shared!("data/formats/ang20150420t182808_corr_v1e_img_4200-4210_70-80.hdr");
+    assert_eq!(Image::open(path).unwrap().grid().crs_name().unwrap(), "WGS 84 / UTM zone 12N");
+    let local = grid_in("+proj=sinu +R=3396190", [0.0; 2], 1.0, [1, 1]);
+    assert_eq!(local.crs_name().unwrap(), "Sinusoidal");
+}
+
+#[test]
 fn distorted_projections_and_degrees_give_ground_metres() {
     assert_near(diagonal_m(&grid_in("EPSG:3857", [1e6, 8.4e6], 10.0, [300, 400])), 2504.191, 0.01);
     assert_near(diagonal_m(&grid_in("EPSG:4326", [10.0, 60.0], 1e-4, [300, 400])), 4760.867, 0.01);
