@@ -116,6 +116,14 @@ impl Resource {
             Self::Energy => "Wh",
         }
     }
+
+    /// The symbol and the size of the unit that people think of a budget in.
+    pub fn everyday_unit(self) -> (&'static str, f64) {
+        match self {
+            Self::Time => ("h", 3600.0),
+            Self::Distance | Self::Energy => (self.unit(), 1.0),
+        }
+    }
 }
 
 impl FromStr for Resource {

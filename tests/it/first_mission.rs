@@ -199,7 +199,11 @@ fn plan_and_play(window: &mut Window) {
     window.drag_on_map(&[[0.7, 0.4], [0.75, 0.45], [0.8, 0.5]]);
     let Goal::At(goal) = window.mission().route.goal else { panic!("the goal is not set") };
     assert!(Goal::At(goal) != first_goal && goal.col.abs_diff(pixel([0.8, 0.5]).col) < 10);
-    window.click(&["Budget"]);
+    window.click(&["Time", "Budget"]);
+    window.enter("1.1");
+    assert_eq!(window.mission().route.budget, Some(3960.0), "a time is typed in hours");
+    assert!(window.shows(" s would do ("));
+    window.click(&["Distance", "Budget"]);
     window.enter("12000");
 
     window.click(&["Planner", "direct"]);

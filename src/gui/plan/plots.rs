@@ -97,15 +97,16 @@ fn budget(ui: &mut Ui, desk: &Desk) {
         )
     });
     widgets::plot_title(ui, &title, &curve.state);
-    let (x_label, colour) =
-        (format!("Budget ({})", resource.unit()), theme::planner_colour(Planner::Search));
-    widgets::plot("budget", &x_label, "Gain (bits)").show(ui, |plot| {
+    let ((symbol, size), colour) =
+        (resource.everyday_unit(), theme::planner_colour(Planner::Search));
+    let points = points.iter().map(|&[budget, gain]| [budget / size, gain]).collect_vec();
+    widgets::plot("budget", &format!("Budget ({symbol})"), "Gain (bits)").show(ui, |plot| {
         plot.vline(
-            VLine::new("Today's budget", reach.budget)
+            VLine::new("Today's budget", reach.budget / size)
                 .color(theme::inks().weak)
                 .style(LineStyle::dashed_dense()),
         );
-        plot.line(Line::new("", points.to_vec()).color(colour));
-        plot.points(Points::new("", points.to_vec()).color(colour).radius(2.5));
+        plot.line(Line::new("", points.clone()).color(colour));
+        plot.points(Points::new("", points).color(colour).radius(2.5));
     });
 }

@@ -23,8 +23,8 @@ pub fn days(ui: &mut Ui, desk: &mut Desk) {
                 RouteEdit::Calendar(Calendar { days: days.round() as usize, ..calendar })
             }),
         );
-        let unit = format!(" {} a {noun}", route.resource.unit());
-        let typed = number(ui, "Daily budget", budget.unwrap_or(0.0) / days, 0.0..=1e12, &unit);
+        let (daily, per) = (budget.unwrap_or(0.0) / days, format!(" a {noun}"));
+        let typed = widgets::budget(ui, "Daily budget", daily, route.resource, &per);
         desk.edit_if(typed.map(|daily| RouteEdit::Budget(Some(daily * days))));
     });
     if calendar.days > 1 {

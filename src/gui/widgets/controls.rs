@@ -7,6 +7,7 @@ use egui::{
 
 use crate::gui::theme::{self, GAP};
 use crate::raster::Rgb;
+use crate::traverse::Resource;
 
 /// A square button with no frame until it is pointed at or selected.
 pub fn icon_button(ui: &mut Ui, icon: &str, name: &str, selected: bool, side: f32) -> Response {
@@ -108,6 +109,14 @@ pub fn number(
         })
         .suffix(unit);
     ui.add(field).accessible_name(name).changed().then_some(value)
+}
+
+/// An amount of a resource to drag or type, with `per` after its unit. It gives the new amount.
+pub fn budget(ui: &mut Ui, name: &str, amount: f64, of: Resource, per: &str) -> Option<f64> {
+    let (symbol, size) = of.everyday_unit();
+    let typed = number(ui, name, amount / size, 0.0..=1e12 / size, &format!(" {symbol}{per}"));
+    // 1.1 h would otherwise be 3960.0000000000005 s.
+    typed.map(|typed| (typed * size * 1e6).round() / 1e6)
 }
 
 /// A slider that fills its row, with its value beside it. It gives the new value.

@@ -10,8 +10,8 @@ mod table;
 
 pub use bars::{ShareBar, check_row};
 pub use controls::{
-    choice, colour_button, count_field, icon_button, name_field, number, primary_button, segments,
-    slider, text_field, wide_button,
+    budget, choice, colour_button, count_field, icon_button, name_field, number, primary_button,
+    segments, slider, text_field, wide_button,
 };
 pub use dialog::{answers, ask, dialog};
 pub use layout::{
