@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use crate::geo::Grid;
 use crate::raster::{Label, Labels, Shape};
-use crate::scene::Instrument;
+use crate::scene::{Instrument, is_wavelength_range};
 use crate::spectra::library::Settings;
 use crate::{Error, Result};
 
@@ -103,11 +103,7 @@ impl Recognition {
 
     /// What must hold after every edit, and of every file that is opened.
     pub(super) fn check(&self) -> Result<()> {
-        if self
-            .matching
-            .range_nm
-            .is_some_and(|[from, to]| !(0.0 < from && from < to && to.is_finite()))
-        {
+        if !self.matching.range_nm.is_none_or(is_wavelength_range) {
             return Err(Error::invalid("the range to match must rise from above 0 nm"));
         }
         if self.matching.least_fit.is_some_and(|fit| !(0.0..=1.0).contains(&fit)) {

@@ -34,6 +34,11 @@ pub fn wavelength_nm(value: f64, unit: Option<&str>) -> Option<f64> {
     (nm > 0.0 && nm.is_finite()).then_some(nm)
 }
 
+/// Whether it rises from above zero, and has an end.
+pub fn is_wavelength_range([from, to]: [f64; 2]) -> bool {
+    0.0 < from && from < to && to.is_finite()
+}
+
 fn unit_nm(lower_case: &str) -> Option<f64> {
     match lower_case.trim_end_matches('s') {
         "angstrom" => Some(0.1),

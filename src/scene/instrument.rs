@@ -10,7 +10,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::fill::Encoding;
 use super::format::{Fault, Raster, Source};
-use super::{Band, Image};
+use super::{Band, Image, is_wavelength_range};
 use crate::geo::{Pixel, PixelRect};
 use crate::{Error, Result};
 
@@ -41,10 +41,7 @@ impl Instrument {
 
     /// Fails, naming the figure, if one makes no sense.
     pub fn check(&self) -> Result<()> {
-        let fault = if self
-            .range_nm
-            .is_some_and(|[from, to]| !(0.0 < from && from < to && to.is_finite()))
-        {
+        let fault = if !self.range_nm.is_none_or(is_wavelength_range) {
             "range must rise from above 0 nm"
         } else if self.resolution_nm.is_some_and(|nm| !(nm >= Self::FINEST_NM && nm.is_finite())) {
             "resolution must be 1 nm or coarser"

@@ -16,7 +16,7 @@ mod terrain;
 pub mod vectors;
 mod write;
 
-pub use band::{Band, wavelength_nm};
+pub use band::{Band, is_wavelength_range, wavelength_nm};
 pub(crate) use batches::{Batch, Integers, LANES, Lanes, Pairs};
 pub use class_map::{Class, ClassMap};
 pub use corrections::Corrections;
