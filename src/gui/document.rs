@@ -130,6 +130,11 @@ impl Document {
         Some(self.desk.bench.mission()) != self.saved.as_ref()
     }
 
+    /// Whether closing it would lose edits or training.
+    pub fn has_unsaved_work(&self) -> bool {
+        self.has_unsaved_changes() || self.desk.bench.has_unsaved_model()
+    }
+
     pub fn mark_saved(&mut self, home: Watched, mission: Mission) {
         self.desk.name = file_stem(&home.path);
         (self.home, self.saved) = (Some(home), Some(mission));

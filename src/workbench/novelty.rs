@@ -263,6 +263,16 @@ impl Workbench {
         reports.any(|report| report.is_unsaved || report.is_running)
     }
 
+    /// The trained models that are in no file.
+    pub fn unsaved_models(&self) -> Vec<Model> {
+        self.courses().borrow().values().filter_map(Course::unsaved).collect()
+    }
+
+    /// Takes back one of the [unsaved models](Self::unsaved_models) of an earlier workbench.
+    pub fn restore_model(&self, model: Model) {
+        self.course(model.kind(), |course| lock(&course.trained).model = Some(model));
+    }
+
     fn course<T>(&self, kind: Kind, work: impl FnOnce(&mut Course) -> T) -> T {
         work(self.courses().borrow_mut().entry(kind).or_default())
     }

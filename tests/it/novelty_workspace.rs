@@ -47,6 +47,32 @@ fn a_scientist_trains_explores_lassoes_compares_and_saves() {
 }
 
 #[test]
+fn a_trained_model_outlives_a_crash_until_it_is_discarded() {
+    let folder = TempDir::new().unwrap();
+    let crash_and_recover = |mut window: Window| {
+        window.wait_for_autosave();
+        drop(window);
+        let mut window = Window::autosaving(None, folder.path());
+        window.click(&["Recover", "Novelty"]);
+        window
+    };
+    let embedding = |window: &mut Window| {
+        window.click(&["Explore", "Train"]);
+        window.bench().embedding(Kind::Wasserstein).unwrap().points().to_owned()
+    };
+    let mut window = Window::autosaving(Some(write_scene(folder.path())), folder.path());
+    window.key(Key::Num4);
+    train(&mut window);
+    let trained = embedding(&mut window);
+
+    let mut window = crash_and_recover(window);
+    assert_eq!(embedding(&mut window), trained);
+    assert!(window.shows("This model is not saved"));
+    window.click(&["Discard", "Discard the unsaved model for good"]);
+    assert!(!crash_and_recover(window).bench().has_unsaved_model());
+}
+
+#[test]
 fn a_weight_without_a_model_says_what_to_do() {
     let folder = TempDir::new().unwrap();
     let mission = Mission::of_scene(&write_scene(folder.path())).unwrap();

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use egui::{Key, Modifiers};
 use outcrop::geo::Grid;
-use outcrop::gui::{Launch, Opening};
 use outcrop::mission::{Edit, Mission, RegionEdit};
 use outcrop::raster::Labels;
 use outcrop::scene::ClassMap;
@@ -99,11 +98,7 @@ fn a_full_disk_or_a_protected_file_loses_nothing() {
 }
 
 fn launch(shell: &Shell, opening: Option<&str>) -> Window {
-    let opening = opening.map(|name| Opening::File(shell.path(name)));
-    Window::launch(
-        Launch { opening, data_folder: Some(shell.path("data")), ..Launch::default() },
-        [1600.0, 1000.0],
-    )
+    Window::autosaving(opening.map(|name| shell.path(name)), shell.folder.path())
 }
 
 fn paint(window: &mut Window) {
@@ -117,8 +112,7 @@ fn unsaved_work_is_offered_after_a_crash_and_only_then() {
     shell.json(NEW_WORLD);
     let mut window = launch(&shell, Some("world.json"));
     paint(&mut window);
-    std::thread::sleep(Duration::from_millis(2100));
-    window.settle();
+    window.wait_for_autosave();
     let edited = window.mission();
     assert!(
         !launch(&shell, None).shows("Recover"),

@@ -1,6 +1,6 @@
 //! Drives the window by pointer and keyboard, finding widgets by their labels.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Role, Vec2};
@@ -17,6 +17,17 @@ pub struct Window {
 impl Window {
     pub fn new(opening: Option<Opening>) -> Self {
         Self::launch(Launch { opening, ..Launch::default() }, [1600.0, 1000.0])
+    }
+
+    /// It keeps its drafts under `folder`.
+    pub fn autosaving(file: Option<PathBuf>, folder: &Path) -> Self {
+        let (opening, data_folder) = (file.map(Opening::File), Some(folder.join("data")));
+        Self::launch(Launch { opening, data_folder, ..Launch::default() }, [1600.0, 1000.0])
+    }
+
+    pub fn wait_for_autosave(&mut self) {
+        std::thread::sleep(Duration::from_millis(2100));
+        self.settle();
     }
 
     pub fn launch(launch: Launch, size: [f32; 2]) -> Self {

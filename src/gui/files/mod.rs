@@ -288,10 +288,7 @@ impl Files {
         if self.leaving.is_none() || self.picker.is_some() || self.writing.is_busy() {
             return;
         }
-        if let Some(open) = document
-            .as_ref()
-            .filter(|open| open.has_unsaved_changes() || open.desk.bench.has_unsaved_model())
-        {
+        if let Some(open) = document.as_ref().filter(|open| open.has_unsaved_work()) {
             match questions::unsaved(context, open) {
                 None => return,
                 Some(Verdict::Keep) => return self.save_and_go_on(open),
@@ -302,12 +299,13 @@ impl Files {
         *document = None;
         match self.leaving.take() {
             Some(Leaving::Replace(opened)) => {
-                let Opened { mission, name, home, draft, is_guided } = *opened;
+                let Opened { mission, name, home, draft, models, is_guided } = *opened;
                 let opened =
                     document.insert(Document::new(mission, name, home, self.pool.clone(), gpu));
                 opened.guide = is_guided.then(Guide::default);
                 if let Some(shelf) = draft {
                     opened.mark_unsaved();
+                    models.into_iter().for_each(|model| opened.desk.bench.restore_model(model));
                     self.autosave.adopt(shelf, &self.pool);
                 }
             }

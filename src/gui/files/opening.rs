@@ -4,6 +4,7 @@ use std::sync::Arc;
 use super::recovery::Shelf;
 use crate::disk::{Watched, file_stem};
 use crate::mission::Mission;
+use crate::novelty::Model;
 use crate::samples::Sample;
 use crate::work::Progress;
 use crate::{Error, Result};
@@ -26,6 +27,8 @@ pub struct Opened {
     pub home: Option<Watched>,
     /// The draft that it was recovered from.
     pub draft: Option<Arc<Shelf>>,
+    /// The trained models that the draft held.
+    pub models: Vec<Model>,
     pub is_guided: bool,
 }
 
@@ -50,6 +53,13 @@ impl Opening {
                 (format!("{} (simulated)", sample.name), None, Mission::open(&path)?)
             }
         };
-        Ok(Opened { mission, name, home, draft: None, is_guided: matches!(self, Self::Guided(_)) })
+        Ok(Opened {
+            mission,
+            name,
+            home,
+            draft: None,
+            models: Vec::new(),
+            is_guided: matches!(self, Self::Guided(_)),
+        })
     }
 }

@@ -15,6 +15,8 @@ use super::opening::Opened;
 use crate::disk::{Watched, write_atomically};
 use crate::gui::document::Document;
 use crate::mission::Mission;
+use crate::novelty::Model;
+use crate::novelty::autoencoder::Kind;
 use crate::workbench::{Lane, Pool, Task};
 use crate::{Error, Result};
 
@@ -23,7 +25,7 @@ pub struct Autosave {
     root: Option<PathBuf>,
     shelf: Option<Arc<Shelf>>,
     /// What the shelf holds, or is about to.
-    kept: Option<Mission>,
+    kept: Option<Draft>,
     task: Option<Task<Shelved>>,
     last_write: Option<Instant>,
     has_failed: bool,
@@ -44,6 +46,13 @@ pub struct Orphan {
 pub struct Shelf {
     folder: PathBuf,
     _lock: File,
+}
+
+/// All that closing the window would lose.
+#[derive(Clone, PartialEq)]
+struct Draft {
+    mission: Mission,
+    models: Vec<Model>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,7 +87,7 @@ impl Autosave {
         }));
     }
 
-    /// Writes a draft while there are unsaved changes, and clears it away when there are none. Only
+    /// Writes a draft while there is unsaved work, and clears it away when there is none. Only
     /// the first of a run of failures is reported.
     pub fn follow(
         &mut self,
@@ -97,27 +106,30 @@ impl Autosave {
             }
         }
         let (Some(root), shelf) = (self.root.clone(), self.shelf.clone()) else { return Ok(()) };
-        let Some(document) = document.filter(|document| document.has_unsaved_changes()) else {
+        let Some(document) = document.filter(|document| document.has_unsaved_work()) else {
             self.kept = None;
             self.task = shelf.map(|shelf| {
                 pool.spawn(Lane::Quick, "Autosaving", move |_| Ok((None, shelf.clear())))
             });
             return Ok(());
         };
-        let mission = document.desk.bench.history.settled();
+        let bench = &document.desk.bench;
+        let draft =
+            Draft { mission: bench.history.settled().clone(), models: bench.unsaved_models() };
         let pause = self.last_write.and_then(|then| LEAST_PAUSE.checked_sub(then.elapsed()));
         match pause {
-            _ if self.kept.as_ref() == Some(mission) => {}
+            _ if self.kept.as_ref() == Some(&draft) => {}
             Some(pause) => context.request_repaint_after(pause),
             None => {
-                let (mission, label) = (
-                    mission.clone(),
-                    Label { name: document.desk.name.clone(), home: document.home.clone() },
-                );
-                (self.kept, self.last_write) = (Some(mission.clone()), Some(Instant::now()));
+                let label = Label { name: document.desk.name.clone(), home: document.home.clone() };
+                let shelved = self.kept.replace(draft.clone()).map(|kept| kept.models);
+                self.last_write = Some(Instant::now());
                 self.task = Some(pool.spawn(Lane::Quick, "Autosaving", move |_| {
                     let shelf = shelf.map_or_else(|| Shelf::new(&root).map(Arc::new), Ok)?;
-                    Ok((Some(shelf.clone()), shelf.keep(&mission, &label)))
+                    Ok((
+                        Some(shelf.clone()),
+                        shelf.keep(&draft, &label, &shelved.unwrap_or_default()),
+                    ))
                 }));
             }
         }
@@ -143,8 +155,11 @@ impl Orphan {
 
     pub fn recover(self) -> Result<Opened> {
         let mission = Mission::open(&self.shelf.folder.join(MISSION))?;
+        let paths = Kind::ALL.map(|kind| self.shelf.model_path(kind));
+        let models = paths.iter().filter(|path| path.exists()).map(Model::load);
         Ok(Opened {
             mission,
+            models: models.collect::<Result<_>>()?,
             name: self.name,
             home: self.home,
             draft: Some(self.shelf),
@@ -175,12 +190,28 @@ impl Shelf {
         Ok(Self { folder: folder.canonicalize()?, _lock: lock })
     }
 
-    fn keep(&self, mission: &Mission, label: &Label) -> Result<()> {
+    /// A model takes megabytes, so those that are `shelved` already are not written again.
+    fn keep(&self, draft: &Draft, label: &Label, shelved: &[Model]) -> Result<()> {
         write_atomically(
             &self.folder.join(LABEL),
             &serde_json::to_vec(label).map_err(Error::invalid)?,
         )?;
-        write_atomically(&self.folder.join(MISSION), &mission.to_bytes(&self.folder)?)
+        write_atomically(&self.folder.join(MISSION), &draft.mission.to_bytes(&self.folder)?)?;
+        for kind in Kind::ALL {
+            let path = self.model_path(kind);
+            match draft.models.iter().find(|model| model.kind() == kind) {
+                Some(model) if !shelved.contains(model) => model.save(path)?,
+                None if path.exists() => {
+                    fs::remove_file(&path).map_err(|cause| Error::file(path, cause))?
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn model_path(&self, kind: Kind) -> PathBuf {
+        self.folder.join(kind.name()).with_extension("safetensors")
     }
 
     fn clear(&self) -> Result<()> {
