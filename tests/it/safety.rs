@@ -122,7 +122,7 @@ fn unsaved_work_is_offered_after_a_crash_and_only_then() {
     drop(window);
     launch(&shell, None).click(&["Ask next time"]);
     let mut window = launch(&shell, None);
-    window.click(&["Recover"]);
+    window.key(Key::Enter);
     assert!(window.mission() == edited && window.shows("world (edited)"));
     window.press(Modifiers::COMMAND, Key::S);
     assert_eq!(Mission::open(&shell.path("world.json")).unwrap().regions, edited.regions);
@@ -131,6 +131,23 @@ fn unsaved_work_is_offered_after_a_crash_and_only_then() {
     window.press(Modifiers::COMMAND, Key::Q);
     window.click(&["Discard changes"]);
     assert_eq!(shell.path("data/drafts").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn the_enter_that_raises_a_question_does_not_answer_it() {
+    let shell = Shell::new(&shared!(""));
+    shell.json(NEW_WORLD);
+    let mut window = launch(&shell, Some("world.json"));
+    paint(&mut window);
+    let activate = |window: &mut Window, label| {
+        window.widget(label).focus();
+        window.key(Key::Enter);
+    };
+    window.click(&["File"]);
+    activate(&mut window, "Quit Ctrl+Q");
+    assert!(window.shows("Save the changes to world?"));
+    activate(&mut window, "Cancel");
+    assert!(!window.shows("Save the changes") && window.shows("world (edited)"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use egui::{Align, Button, Context, Id, Layout, Modal, ModalResponse, RichText, Ui};
+use egui::{Align, Button, Context, Id, Key, Layout, Modal, ModalResponse, RichText, Ui};
 
 use super::primary_button;
 use crate::gui::theme::{self, GAP};
@@ -29,7 +29,8 @@ pub fn answers<T: Copy>(ui: &mut Ui, answers: &[(&str, T)]) -> Option<T> {
     row.inner
 }
 
-/// Gives the answer once there is one. Escape, or a click outside, gives `escape`.
+/// Gives the answer once there is one. Enter gives the first, unless another has the focus. Escape,
+/// or a click outside, gives `escape`.
 pub fn ask<T: Copy>(
     context: &Context,
     title: &str,
@@ -41,5 +42,8 @@ pub fn ask<T: Copy>(
         ui.label(text);
         answers(ui, options)
     });
-    modal.should_close().then_some(escape).or(modal.inner)
+    // It is on top from its second frame, so the Enter that raised the question does not answer it.
+    let is_entered = modal.is_top_modal && context.input(|keys| keys.key_pressed(Key::Enter));
+    let first = options.first().filter(|_| is_entered).map(|&(_, answer)| answer);
+    modal.should_close().then_some(escape).or(modal.inner).or(first)
 }
