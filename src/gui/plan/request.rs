@@ -92,14 +92,14 @@ fn budget(ui: &mut Ui, desk: &mut Desk, route: &Route) {
     if route.budget.or(by_default).is_none() && matches!(reach.state, Err(Unready::Working)) {
         return widgets::hint(ui, "Working it out…");
     }
-    let amount = route.budget.or(by_default).unwrap_or(0.0);
-    let typed = widgets::budget(ui, "Budget", amount, route.resource, "");
+    let amount = route.budget.or(by_default);
+    let typed = widgets::budget(ui, "Budget", amount.unwrap_or(0.0), route.resource, "");
     desk.edit_if(typed.map(|amount| RouteEdit::Budget(Some(amount))));
     let reset =
         automatic(ui, route.budget.is_none(), "Automatic budget", "1.5 times the cheapest route");
     desk.edit_if(reset.then_some(RouteEdit::Budget(None)));
-    if route.resource == Resource::Time {
-        widgets::hint(ui, route.resource.quantity(amount));
+    if let Some(seconds) = amount.filter(|_| route.resource == Resource::Time) {
+        widgets::hint(ui, route.resource.quantity(seconds));
     }
 }
 
