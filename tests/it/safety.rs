@@ -148,6 +148,11 @@ fn the_enter_that_raises_a_question_does_not_answer_it() {
     assert!(window.shows("Save the changes to world?"));
     activate(&mut window, "Cancel");
     assert!(!window.shows("Save the changes") && window.shows("world (edited)"));
+
+    window.key(Key::Escape);
+    window.click(&["File"]);
+    activate(&mut window, "Save as… Ctrl+Shift+S");
+    assert!(window.shows("Save the mission") && !window.shows("is there already"));
 }
 
 #[test]

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
-use egui::{Context, Key, TextEdit};
+use egui::{Context, TextEdit};
 
 use crate::disk::{file_name, folder_of};
 use crate::gui::theme::{self, GAP};
-use crate::gui::widgets::{answers, dialog};
+use crate::gui::widgets::{answers, dialog, is_entered};
 use crate::workbench::{Lane, Pool, Task};
 
 /// How the window asks for files.
@@ -116,7 +116,6 @@ impl Picker {
 
 impl Typing {
     fn show(&mut self, context: &Context, pool: &Pool, question: &Question) -> Option<Answer> {
-        let entered = context.input(|keys| keys.key_pressed(Key::Enter));
         let modal = dialog(context, &question.title, theme::DIALOG_WIDTH, |ui| {
             let field = TextEdit::singleline(&mut self.text).hint_text("Type or paste a path");
             let field =
@@ -135,7 +134,7 @@ impl Typing {
                 &[(if self.would_replace { "Replace" } else { "OK" }, true), ("Cancel", false)],
             )
         });
-        let confirmed = entered || modal.inner == Some(true);
+        let confirmed = is_entered(&modal) || modal.inner == Some(true);
         if modal.inner == Some(false) || modal.should_close() {
             return Some(Answer::Cancelled);
         }

@@ -17,6 +17,11 @@ pub fn dialog<R>(
     })
 }
 
+/// A dialog is on top from its second frame, so the Enter that raised it does not count.
+pub fn is_entered<R>(dialog: &ModalResponse<R>) -> bool {
+    dialog.is_top_modal && dialog.response.ctx.input(|keys| keys.key_pressed(Key::Enter))
+}
+
 /// A row of buttons from the right, of which the first is the one that most people want.
 pub fn answers<T: Copy>(ui: &mut Ui, answers: &[(&str, T)]) -> Option<T> {
     ui.add_space(GAP);
@@ -42,8 +47,6 @@ pub fn ask<T: Copy>(
         ui.label(text);
         answers(ui, options)
     });
-    // It is on top from its second frame, so the Enter that raised the question does not answer it.
-    let is_entered = modal.is_top_modal && context.input(|keys| keys.key_pressed(Key::Enter));
-    let first = options.first().filter(|_| is_entered).map(|&(_, answer)| answer);
+    let first = options.first().filter(|_| is_entered(&modal)).map(|&(_, answer)| answer);
     modal.should_close().then_some(escape).or(modal.inner).or(first)
 }

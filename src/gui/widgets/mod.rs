@@ -13,7 +13,7 @@ pub use controls::{
     budget, choice, colour_button, count_field, icon_button, name_field, number, primary_button,
     segments, slider, text_field, wide_button,
 };
-pub use dialog::{answers, ask, dialog};
+pub use dialog::{answers, ask, dialog, is_entered};
 pub use layout::{
     callout, empty_state, field, figure, grid, hint, section, sentence, stale_mark, stat, unready,
 };
