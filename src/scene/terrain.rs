@@ -2,7 +2,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 
 use super::Image;
 use super::blocks::Blocks;
@@ -53,6 +53,23 @@ impl Terrain {
         self.0.blocks.image().files()
     }
 
+    /// The model's own grid.
+    pub fn grid(&self) -> &Grid {
+        self.0.blocks.image().grid()
+    }
+
+    /// The way from a position in the scene to one in the model.
+    pub fn registration(&self) -> &Registration {
+        &self.0.registration
+    }
+
+    /// Heights in metres of a window of the model's own pixels; NaN for voids. It reads the file
+    /// and leaves the cache alone, so it suits one pass over a large model.
+    pub fn read_heights(&self, window: PixelRect) -> Result<Array2<f32>> {
+        let heights = self.0.blocks.image().read(window, 1, &[0])?;
+        Ok(heights.remove_axis(Axis(2)) * self.0.unit_m)
+    }
+
     /// Heights in metres at evenly spaced points from `from` to `to` inclusive: one for each pixel
     /// of the model that the line crosses, and at least two. NaN where the model has no data.
     pub fn profile(&self, from: [f64; 2], to: [f64; 2]) -> Result<Vec<f32>> {
@@ -82,7 +99,7 @@ impl Terrain {
     /// The model's columns or rows between two positions, whichever are more, but no more than it has.
     fn pixels_between(&self, a: [f64; 2], b: [f64; 2]) -> f64 {
         let [a, b] = [a, b].map(|at| self.0.registration.position(at));
-        let grid = self.0.blocks.image().grid();
+        let grid = self.grid();
         let pixels = (a[0] - b[0]).abs().max((a[1] - b[1]).abs());
         pixels.min(f64::from(grid.width.max(grid.height)))
     }
