@@ -37,6 +37,7 @@ mod gains;
 mod ground;
 mod lattice;
 mod objective;
+pub mod orienteering;
 mod planner;
 mod problem;
 mod relief;
