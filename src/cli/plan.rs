@@ -73,6 +73,12 @@ pub struct RouteOptions {
     /// The steepest slope that the rover drives
     #[arg(long, value_name = "DEGREES")]
     max_slope: Option<f64>,
+    /// The width of the ground that it stands on, over which tilt is judged [default: 2]
+    #[arg(long, value_name = "METRES")]
+    footprint: Option<f64>,
+    /// How far it keeps from ground that it cannot drive [default: 0]
+    #[arg(long, value_name = "METRES")]
+    margin: Option<f64>,
     /// Its speed on the flat
     #[arg(long, value_name = "M/S")]
     speed: Option<f64>,
@@ -186,6 +192,8 @@ impl RouteOptions {
             drive_power_w: self.drive_power.unwrap_or(old.drive_power_w),
             measure_time_s: self.measure_time.unwrap_or(old.measure_time_s),
             measure_energy_wh: self.measure_energy.unwrap_or(old.measure_energy_wh),
+            footprint_m: self.footprint.unwrap_or(old.footprint_m),
+            margin_m: self.margin.unwrap_or(old.margin_m),
         };
         let old = mission.route.calendar;
         let calendar = Calendar {

@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
 use super::{
-    Confusion, Dictionary, Epoch, ExplorationEdit, HypothesisEdit, JournalEdit, Mission,
-    RecognitionEdit, RegionEdit, Route, RouteEdit, SavedPlan, SourceEdit, Teacher,
+    Confusion, Dictionary, Epoch, ExplorationEdit, GroundTypeEdit, HypothesisEdit, JournalEdit,
+    Mission, RecognitionEdit, RegionEdit, Route, RouteEdit, SavedPlan, SourceEdit, TargetEdit,
+    Teacher,
 };
 use crate::geo::{Pixel, PixelRect};
 use crate::scene::Class;
@@ -19,6 +20,10 @@ pub enum Edit {
     Recognition(RecognitionEdit),
     /// Changes what is asked of the traverse.
     Route(RouteEdit),
+    /// Changes the targets.
+    Target(TargetEdit),
+    /// Changes the ground types.
+    GroundType(GroundTypeEdit),
     /// Changes the search for novel ground.
     Exploration(ExplorationEdit),
     /// Limits the work to part of the scene.
@@ -64,6 +69,8 @@ impl Edit {
             Self::Recognition(edit) => edit.name(),
             Self::Library(_) => "library",
             Self::Route(edit) => edit.name(),
+            Self::Target(_) => "targets",
+            Self::GroundType(_) => "ground types",
             Self::Exploration(edit) => edit.name(),
             Self::StudyArea(_) => "study area",
             Self::PixelSize(_) => "pixel size",
@@ -127,6 +134,8 @@ impl Mission {
                 self.route.apply(edit);
                 self.check_route()?;
             }
+            Edit::Target(edit) => self.change_targets(edit)?,
+            Edit::GroundType(edit) => self.ground_types.apply(edit)?,
             Edit::Exploration(edit) => self.exploration.apply(edit)?,
             Edit::StudyArea(area) => {
                 let outside = || Error::invalid("the study area lies outside the scene");
@@ -238,6 +247,8 @@ edits_from!(
     Hypothesis(HypothesisEdit),
     Recognition(RecognitionEdit),
     Route(RouteEdit),
+    Target(TargetEdit),
+    GroundType(GroundTypeEdit),
     Exploration(ExplorationEdit),
     Source(SourceEdit),
     Journal(JournalEdit)

@@ -8,6 +8,7 @@ mod dictionary;
 mod edit;
 mod exploration;
 mod file;
+mod ground_types;
 mod history;
 mod hypotheses;
 mod import;
@@ -20,12 +21,14 @@ mod recognition;
 mod regions;
 mod route;
 mod sources;
+mod targets;
 
 pub use clock::{Clock, Epoch};
 pub use dictionary::{Argument, Dictionary, Template};
 pub use edit::Edit;
 pub use exploration::{Exploration, ExplorationEdit};
 pub use file::Fingerprint;
+pub use ground_types::{GroundType, GroundTypeEdit, GroundTypes};
 pub use history::History;
 pub use hypotheses::{Confusion, Dependence, Hypotheses, HypothesisEdit, Mineral, Unit};
 pub use import::Import;
@@ -37,6 +40,7 @@ pub use recognition::{Recognition, RecognitionEdit, Teacher};
 pub use regions::{Region, RegionEdit, Regions};
 pub use route::{Goal, Route, RouteEdit, SavedPlan};
 pub use sources::{SourceEdit, Sources};
+pub use targets::{Target, TargetEdit};
 
 use crate::Shared;
 use crate::geo::{Grid, PixelRect};
@@ -68,6 +72,10 @@ pub struct Mission {
     pub onboard: Option<Shared<Onboard>>,
     /// What is asked of the traverse.
     pub route: Route,
+    /// The named places that are worth a measurement.
+    pub targets: Shared<Vec<Target>>,
+    /// The kinds of ground that slow the vehicle, or that it must keep off.
+    pub ground_types: GroundTypes,
     /// What the search for novel ground starts from.
     pub exploration: Shared<Exploration>,
     /// The traverse that is exported.
@@ -91,6 +99,8 @@ impl Mission {
             dictionary: Shared::default(),
             onboard: None,
             route: Route::new(&grid),
+            targets: Shared::default(),
+            ground_types: GroundTypes::new(&grid),
             exploration: Shared::default(),
             plan: None,
             seed: 0,

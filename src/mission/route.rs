@@ -39,6 +39,8 @@ pub struct Route {
     pub planner: Planner,
     /// 1 where the rover must never go.
     pub keep_out: Labels,
+    /// Whether the start, the goal and the targets are the only sites.
+    pub targets_only: bool,
 }
 
 /// Where a traverse ends.
@@ -98,6 +100,8 @@ pub enum RouteEdit {
     Planner(Planner),
     /// Forbids the covered ground, or allows it again.
     KeepOut(Shape, bool),
+    /// Makes the start, the goal and the targets the only sites, or not.
+    TargetsOnly(bool),
 }
 
 impl SavedPlan {
@@ -129,6 +133,7 @@ impl RouteEdit {
             Self::Rover(_) => "rover model",
             Self::Planner(_) => "planner",
             Self::KeepOut(..) => "keep-out zone",
+            Self::TargetsOnly(_) => "choice of sites",
         }
     }
 }
@@ -150,6 +155,7 @@ impl Route {
             rover: Rover::default(),
             planner: Planner::default(),
             keep_out: Labels::new(grid.width, grid.height),
+            targets_only: false,
         }
     }
 
@@ -222,6 +228,7 @@ impl Route {
             RouteEdit::Budget(budget) => self.budget = budget,
             RouteEdit::Rover(rover) => self.rover = rover,
             RouteEdit::Planner(planner) => (self.planner, self.drawn) = (planner, Vec::new()),
+            RouteEdit::TargetsOnly(only) => self.targets_only = only,
             RouteEdit::KeepOut(shape, forbid) => {
                 self.keep_out.cover(&shape, |_| Label::from(forbid))
             }

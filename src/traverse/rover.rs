@@ -26,6 +26,10 @@ pub struct Rover {
     pub measure_time_s: f64,
     /// The energy that one measurement takes.
     pub measure_energy_wh: f64,
+    /// The width of the ground that it stands on, over which tilt is judged.
+    pub footprint_m: f64,
+    /// How far it keeps from ground that it cannot drive.
+    pub margin_m: f64,
 }
 
 impl Default for Rover {
@@ -36,6 +40,8 @@ impl Default for Rover {
             drive_power_w: 150.0,
             measure_time_s: 120.0,
             measure_energy_wh: 2.0,
+            footprint_m: 2.0,
+            margin_m: 0.0,
         }
     }
 }
@@ -56,6 +62,11 @@ impl Rover {
                 (0.0..f64::MAX).contains(&self.measure_energy_wh),
                 "measuring energy must be 0 Wh or more",
             ),
+            (
+                positive(self.footprint_m) && self.footprint_m <= 100.0,
+                "footprint must be above 0 m and at most 100 m",
+            ),
+            ((0.0..=1000.0).contains(&self.margin_m), "margin must be from 0 to 1000 m"),
         ];
         let broken = rules.into_iter().find(|(holds, _)| !holds);
         broken.map_or(Ok(()), |(_, rule)| Err(Error::invalid(format!("the rover's {rule}"))))

@@ -52,7 +52,7 @@ impl Workbench {
         Ok(Surroundings {
             ruler: self.ruler()?,
             lattice: self.lattice()?,
-            forbidden: no_data?.into_iter().chain([route.keep_out.clone()]).collect(),
+            forbidden: no_data?.into_iter().chain([self.mission().forbidden_ground()]).collect(),
             terrain: terrain?,
             reliefs: self.mission().onboard.as_ref().and_then(|onboard| onboard.reliefs.clone()),
             rover_at: route.start.filter(|_| route.is_start_exact),

@@ -5,7 +5,7 @@ use outcrop::mission::*;
 use outcrop::raster::Shape;
 use outcrop::scene::Corrections;
 use outcrop::spectra::library::Spectrum;
-use outcrop::traverse::{Calendar, Planner, Resource, Waypoint};
+use outcrop::traverse::{Calendar, Planner, Resource, Rover, Waypoint};
 use outcrop::{belief::normalised, table::Table};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -91,6 +91,38 @@ fn random_edit(rng: &mut Pcg64Mcg, mission: &Mission) -> Edit {
         RouteEdit::Budget(Some(rng.random_range(-10.0..1e4))).into(),
         RouteEdit::Resource(Resource::ALL[index % 3]).into(),
         RouteEdit::Planner(Planner::ALL[index]).into(),
+        RouteEdit::TargetsOnly(rng.random()).into(),
+        RouteEdit::Rover(Rover {
+            footprint_m: rng.random_range(-1.0..5.0),
+            margin_m: rng.random_range(-1.0..5.0),
+            ..Rover::default()
+        })
+        .into(),
+        TargetEdit::Add(vec![mission.new_target(a), Target::new(name.clone(), a)]).into(),
+        TargetEdit::Set(
+            index,
+            Target {
+                value_bits: rng.random_range(-1.0..5.0),
+                is_required: true,
+                note: name.clone(),
+                ..Target::new("Agency", b)
+            },
+        )
+        .into(),
+        TargetEdit::Remove(index).into(),
+        GroundTypeEdit::Add.into(),
+        GroundTypeEdit::Add.into(),
+        GroundTypeEdit::Paint(stroke.clone(), index.checked_sub(1)).into(),
+        GroundTypeEdit::Remove(index).into(),
+        GroundTypeEdit::Set(
+            index,
+            GroundType {
+                name: name.clone(),
+                speed_m_s: Some(rng.random_range(-0.1..1.0)),
+                is_forbidden: rng.random(),
+            },
+        )
+        .into(),
         RouteEdit::KeepOut(stroke, rng.random()).into(),
         Edit::StudyArea(PixelRect::between(a, b)),
         Edit::PixelSize(rng.random_range(-1.0..30.0)),
@@ -262,7 +294,7 @@ fn files_that_cannot_be_trusted_are_refused() {
     let text = std::fs::read_to_string(&path).unwrap();
 
     for (damaged, cause) in [
-        (text.replace("\"version\": 2", "\"version\": 3"), "newer Outcrop"),
+        (text.replace("\"version\": 3", "\"version\": 4"), "newer Outcrop"),
         (text.replace("\"id\": 1", "\"id\": 2"), "no region 1"),
         (text.replace("\"width\": 40", "\"width\": 20"), "does not fit the grid"),
         (text.replace("\"prior\": null", "\"prior\": [0.5]"), "the prior of region 1"),
@@ -289,4 +321,63 @@ fn a_new_unit_is_not_ruled_out_by_old_priors() {
     ];
     mission.apply(Edit::All(edits.into())).unwrap();
     assert_eq!(*mission.regions.list[&1].prior_over(3), [0.5, 0.5 / 3.0, 1.0 / 3.0]);
+}
+
+fn square(col: f64, row: f64) -> Shape {
+    Shape::Polygon(vec![[col, row], [col + 2.0, row], [col + 2.0, row + 2.0], [col, row + 2.0]])
+}
+
+#[test]
+fn forbidden_ground_is_the_keep_outs_and_the_forbidden_types() {
+    let mut mission = Mission::new(Grid::plain(8, 1));
+    let sand = GroundType { is_forbidden: true, ..GroundType::named("Sand") };
+    let mut edits = vec![RouteEdit::KeepOut(square(0.0, 0.0), true).into()];
+    for index in 0..3 {
+        let paint = GroundTypeEdit::Paint(square(2.0 + 2.0 * index as f64, 0.0), Some(index));
+        edits.extend([GroundTypeEdit::Add, paint].map(Edit::from));
+    }
+    edits.extend([GroundTypeEdit::Set(2, sand), GroundTypeEdit::Remove(0)].map(Edit::from));
+    mission.apply(Edit::All(edits)).unwrap();
+
+    let row = |labels: &outcrop::raster::Labels| labels.read(labels.bounds(), 1).row(0).to_vec();
+    assert_eq!(row(&mission.ground_types.map), [0, 0, 0, 0, 1, 1, 2, 2]);
+    assert_eq!(row(&mission.forbidden_ground()), [1, 1, 0, 0, 0, 0, 1, 1]);
+}
+
+#[test]
+fn targets_ground_types_and_the_vehicle_make_a_plan_stale_and_their_names_do_not() {
+    let mut mission = Mission::new(Grid::plain(8, 8));
+    let target = Target::new("Agency", Pixel::new(3, 3));
+    let paint = GroundTypeEdit::Paint(square(0.0, 0.0), Some(0));
+    let edits = [TargetEdit::Add(vec![target.clone()]).into(), GroundTypeEdit::Add.into()];
+    mission.apply(Edit::All([&edits[..], &[paint.into()]].concat())).unwrap();
+    let check = |edit: Edit, expected: &[&str]| {
+        let mut edited = mission.clone();
+        edited.apply(edit).unwrap();
+        assert_eq!(Fingerprint::of(&edited).changes_since(&Fingerprint::of(&mission)), expected);
+    };
+    let set = |target| TargetEdit::Set(0, target).into();
+    check(set(Target { name: "Apple".into(), note: "Soil".into(), ..target.clone() }), &[]);
+    check(set(Target { value_bits: 2.0, ..target.clone() }), &["the targets"]);
+    check(set(Target { is_required: true, ..target.clone() }), &["the targets"]);
+    check(TargetEdit::Clear.into(), &["the targets"]);
+    let sand = GroundType::named("Sand");
+    check(GroundTypeEdit::Set(0, sand.clone()).into(), &[]);
+    let slow = GroundType { speed_m_s: Some(0.1), ..sand };
+    check(GroundTypeEdit::Set(0, slow).into(), &["the ground types"]);
+    check(GroundTypeEdit::Clear.into(), &["the ground types"]);
+    check(RouteEdit::TargetsOnly(true).into(), &["the start, goal, stops or budget"]);
+    let rover = mission.route.rover;
+    for rover in [Rover { footprint_m: 3.0, ..rover }, Rover { margin_m: 1.0, ..rover }] {
+        check(RouteEdit::Rover(rover).into(), &["the rover model"]);
+    }
+}
+
+#[test]
+fn what_format_3_added_leaves_a_plan_of_format_2_fresh() {
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/missions/format-2.json");
+    let mission = Mission::open(stored.as_ref()).unwrap();
+    let (then, now) = (mission.plan.as_ref().unwrap().inputs.as_ref(), Fingerprint::of(&mission));
+    // Its files are not stored with it.
+    assert_eq!(now.changes_since(then.unwrap()), ["the scene, maps or terrain"]);
 }

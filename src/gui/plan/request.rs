@@ -46,8 +46,9 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
 pub fn rover(ui: &mut Ui, desk: &mut Desk) {
     let old = desk.bench.mission().route.rover;
     let mut rover = old;
-    let Rover { max_slope_deg, speed_m_s, drive_power_w, measure_time_s, measure_energy_wh } =
-        &mut rover;
+    let Rover {
+        max_slope_deg, speed_m_s, drive_power_w, measure_time_s, measure_energy_wh, ..
+    } = &mut rover;
     widgets::section(ui, "Rover", |_| {});
     let has_terrain = desk.bench.mission().sources.elevation.is_some();
     field(ui, "Slope limit", |ui| {

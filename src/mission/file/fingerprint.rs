@@ -15,7 +15,7 @@ use crate::mission::{Mission, Sources};
 pub struct Fingerprint(pub(super) BTreeMap<String, String>);
 
 impl Fingerprint {
-    /// Reads samples of the mission's files. Where they lie, regions' names and colours do not count.
+    /// Reads samples of the mission's files. Where they lie, names, notes and colours do not count.
     pub fn of(mission: &Mission) -> Self {
         let inputs = Mission {
             sources: Sources {
@@ -73,19 +73,24 @@ impl Fingerprint {
             ("the search for novelty", json!(novelty)),
             ("the seed", take("/seed")),
         ];
-        Self(
-            groups
-                .map(|(name, inputs)| {
-                    (name.to_owned(), digest_of_bytes(inputs.to_string().as_bytes()))
-                })
-                .into(),
-        )
+        // These count only where there are any, as plans of format 2 have no digest of them.
+        let targets = column(&take("/targets"), &["pixel", "value_bits", "is_required"]);
+        let rules = column(&take("/ground_types"), &["speed_m_s", "is_forbidden"]);
+        let optional = [
+            (!mission.targets.is_empty()).then_some(("the targets", targets)),
+            (!mission.ground_types.map.is_empty())
+                .then(|| ("the ground types", json!([take("/ground_type_map"), rules]))),
+        ];
+        let digest = |(name, inputs): (&str, Value)| {
+            (name.to_owned(), digest_of_bytes(inputs.to_string().as_bytes()))
+        };
+        Self(groups.into_iter().chain(optional.into_iter().flatten()).map(digest).collect())
     }
 
     /// The groups that are not as they were in an `earlier` one, such as "the priors".
-    pub fn changes_since(&self, earlier: &Self) -> Vec<&str> {
-        let changed = self.0.iter().filter(|(name, digest)| earlier.0.get(*name) != Some(digest));
-        changed.map(|(name, _)| name.as_str()).collect()
+    pub fn changes_since<'a>(&'a self, earlier: &'a Self) -> Vec<&'a str> {
+        let names = self.0.keys().merge(earlier.0.keys()).dedup();
+        names.filter(|&name| self.0.get(name) != earlier.0.get(name)).map(String::as_str).collect()
     }
 
     /// One digest of all the inputs.

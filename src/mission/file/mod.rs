@@ -23,7 +23,7 @@ use crate::disk::{folder_of, followed, write_atomically};
 use crate::{Error, Result};
 
 const FORMAT: &str = "outcrop-mission";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const MAX_BYTES: u64 = 1 << 30;
 

@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use ndarray::Array2;
 
 use super::{Fingerprint, damaged, labels, schema};
 use crate::disk::resolved;
 use crate::geo::{Grid, Pixel, PixelRect, Tie};
 use crate::mission::{
-    Confusion, Day, Dependence, Dictionary, Edit, Epoch, Goal, Hypotheses, JournalEdit,
-    Measurement, Mineral, Mission, Overrides, Region, Regions, Route, SavedPlan, Sources, Unit,
+    Confusion, Day, Dependence, Dictionary, Edit, Epoch, Goal, GroundType, Hypotheses, JournalEdit,
+    Measurement, Mineral, Mission, Overrides, Region, Regions, Route, SavedPlan, Sources, Target,
+    TargetEdit, Unit,
 };
 use crate::scene::Corrections;
 use crate::table::Table;
@@ -58,6 +60,11 @@ pub fn mission(file: schema::Mission, folder: &Path) -> Result<Mission> {
     mission.sources = sources(file.sources, folder)?.into();
     mission.route = route(file.route, bounds)?;
     mission.check_route()?;
+    mission.ground_types.list = file.ground_types.into_iter().map(ground_type).collect_vec().into();
+    if let Some(map) = &file.ground_type_map {
+        mission.ground_types.map = labels::decode(map, bounds)?;
+    }
+    mission.ground_types.check_map()?;
     mission.exploration = file.exploration.read(folder)?.into();
 
     mission.onboard =
@@ -68,6 +75,7 @@ pub fn mission(file: schema::Mission, folder: &Path) -> Result<Mission> {
     let mut edits = vec![
         Edit::StudyArea(PixelRect { col, row, width, height }),
         JournalEdit::Observe(file.measurements.into_iter().map(measurement).collect()).into(),
+        TargetEdit::Add(file.targets.into_iter().map(target).collect()).into(),
         Edit::Plan(file.plan.map(plan).transpose()?),
         Edit::Seed(file.seed),
     ];
@@ -153,13 +161,6 @@ fn region(region: schema::Region) -> Result<(u16, Region)> {
 }
 
 fn route(route: schema::Route, bounds: PixelRect) -> Result<Route> {
-    let schema::Rover {
-        max_slope_deg,
-        speed_m_s,
-        drive_power_w,
-        measure_time_s,
-        measure_energy_wh,
-    } = route.rover;
     Ok(Route {
         anchor: route.anchor.or(route.start).map(pixel),
         spacing_m: route.spacing_m,
@@ -173,7 +174,7 @@ fn route(route: schema::Route, bounds: PixelRect) -> Result<Route> {
         stops: route.stops.into_iter().map(pixel).collect(),
         resource: route.resource.parse().map_err(damaged)?,
         budget: route.budget,
-        rover: Rover { max_slope_deg, speed_m_s, drive_power_w, measure_time_s, measure_energy_wh },
+        rover: rover(route.rover),
         planner: route.planner.parse().map_err(damaged)?,
         keep_out: labels::decode(&route.keep_out, bounds)?,
         is_start_exact: route.is_start_exact,
@@ -186,7 +187,30 @@ fn route(route: schema::Route, bounds: PixelRect) -> Result<Route> {
                 overnight_slope_deg,
             })
             .unwrap_or_default(),
+        targets_only: route.targets_only,
     })
+}
+
+fn rover(rover: schema::Rover) -> Rover {
+    Rover {
+        max_slope_deg: rover.max_slope_deg,
+        speed_m_s: rover.speed_m_s,
+        drive_power_w: rover.drive_power_w,
+        measure_time_s: rover.measure_time_s,
+        measure_energy_wh: rover.measure_energy_wh,
+        footprint_m: rover.footprint_m.0,
+        margin_m: rover.margin_m,
+    }
+}
+
+fn target(target: schema::Target) -> Target {
+    let schema::Target { name, pixel: at, value_bits, is_required, note } = target;
+    Target { name, pixel: pixel(at), value_bits, is_required, note }
+}
+
+fn ground_type(kind: schema::GroundType) -> GroundType {
+    let schema::GroundType { name, speed_m_s, is_forbidden } = kind;
+    GroundType { name, speed_m_s, is_forbidden }
 }
 
 fn plan(plan: schema::Plan) -> Result<SavedPlan> {

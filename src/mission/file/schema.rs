@@ -1,6 +1,7 @@
 //! The layout of the file. It shares no type with the program, so a refactor cannot change it.
 //!
-//! What format 2 added has a default, and so a file of format 1 is read as it stands.
+//! What later formats added has a default, and so an older file is read as it stands. What format 3
+//! added to the route is left out while it has its default, so that older plans keep their digests.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -35,6 +36,12 @@ pub struct Mission {
     #[serde(default)]
     pub dictionary: Option<Dictionary>,
     pub route: Route,
+    #[serde(default)]
+    pub targets: Vec<Target>,
+    #[serde(default)]
+    pub ground_types: Vec<GroundType>,
+    #[serde(default)]
+    pub ground_type_map: Option<String>,
     pub exploration: super::exploration::Exploration,
     pub plan: Option<Plan>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -203,6 +210,26 @@ pub struct Route {
     pub drawn: Vec<Pixel>,
     #[serde(default)]
     pub calendar: Option<Calendar>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub targets_only: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Target {
+    pub name: String,
+    pub pixel: Pixel,
+    pub value_bits: f64,
+    pub is_required: bool,
+    pub note: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GroundType {
+    pub name: String,
+    pub speed_m_s: Option<f64>,
+    pub is_forbidden: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -221,6 +248,23 @@ pub struct Rover {
     pub drive_power_w: f64,
     pub measure_time_s: f64,
     pub measure_energy_wh: f64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub footprint_m: Footprint,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub margin_m: f64,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Footprint(pub f64);
+
+impl Default for Footprint {
+    fn default() -> Self {
+        Self(2.0)
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 #[derive(Serialize, Deserialize)]

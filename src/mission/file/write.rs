@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::{FORMAT, VERSION, labels, schema};
 use crate::geo::{Grid, Pixel, PixelRect, Tie};
-use crate::mission::{Confusion, Dependence, Goal, Hypotheses, Mission, Route, SavedPlan, Sources};
+use crate::mission::{
+    Confusion, Dependence, Goal, GroundType, Hypotheses, Mission, Route, SavedPlan, Sources, Target,
+};
 use crate::scene::Corrections;
 use crate::table::Table;
 use crate::traverse::{Calendar, Rover, Waypoint};
@@ -23,6 +25,8 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
         dictionary,
         onboard,
         route,
+        targets,
+        ground_types,
         exploration,
         plan,
         seed,
@@ -98,6 +102,9 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
         }),
         onboard: onboard.as_deref().map(super::onboard::Onboard::of),
         route: self::route(route),
+        targets: targets.iter().map(target).collect(),
+        ground_types: ground_types.list.iter().map(ground_type).collect(),
+        ground_type_map: (!ground_types.map.is_empty()).then(|| labels::encode(&ground_types.map)),
         exploration: super::exploration::Exploration::of(exploration, folder),
         plan: plan.as_deref().map(self::plan),
     }
@@ -170,10 +177,9 @@ fn route(route: &Route) -> schema::Route {
         skipped,
         drawn,
         calendar,
+        targets_only,
     } = route;
     let Calendar { days, overnight_slope_deg } = *calendar;
-    let Rover { max_slope_deg, speed_m_s, drive_power_w, measure_time_s, measure_energy_wh } =
-        *rover;
     schema::Route {
         anchor: anchor.map(pixel),
         spacing_m: *spacing_m,
@@ -187,20 +193,37 @@ fn route(route: &Route) -> schema::Route {
         stops: stops.iter().copied().map(pixel).collect(),
         resource: resource.name().to_owned(),
         budget: *budget,
-        rover: schema::Rover {
-            max_slope_deg,
-            speed_m_s,
-            drive_power_w,
-            measure_time_s,
-            measure_energy_wh,
-        },
+        rover: self::rover(*rover),
         planner: planner.name().to_owned(),
         keep_out: labels::encode(keep_out),
         is_start_exact: *is_start_exact,
         skipped: skipped.iter().copied().map(pixel).collect(),
         drawn: drawn.iter().copied().map(pixel).collect(),
         calendar: Some(schema::Calendar { days, overnight_slope_deg }),
+        targets_only: *targets_only,
     }
+}
+
+fn rover(rover: Rover) -> schema::Rover {
+    schema::Rover {
+        max_slope_deg: rover.max_slope_deg,
+        speed_m_s: rover.speed_m_s,
+        drive_power_w: rover.drive_power_w,
+        measure_time_s: rover.measure_time_s,
+        measure_energy_wh: rover.measure_energy_wh,
+        footprint_m: schema::Footprint(rover.footprint_m),
+        margin_m: rover.margin_m,
+    }
+}
+
+fn target(target: &Target) -> schema::Target {
+    let Target { name, pixel: at, value_bits, is_required, note } = target.clone();
+    schema::Target { name, pixel: pixel(at), value_bits, is_required, note }
+}
+
+fn ground_type(kind: &GroundType) -> schema::GroundType {
+    let GroundType { name, speed_m_s, is_forbidden } = kind.clone();
+    schema::GroundType { name, speed_m_s, is_forbidden }
 }
 
 fn plan(plan: &SavedPlan) -> schema::Plan {
