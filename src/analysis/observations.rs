@@ -5,31 +5,13 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::{Downlink, Model};
-use crate::geo::{Grid, Pixel};
+use crate::geo::{Grid, Places};
 use crate::mission::Measurement;
 use crate::scene::wavelength_nm;
 use crate::spectra::Spectrometer;
 use crate::spectra::library::Spectrum;
-use crate::table::{Record, Records};
+use crate::table::Record;
 use crate::{Error, Result, Shared};
-
-/// The pairs of columns that can say where a row was measured. The first that a table has counts.
-const PLACES: [(Place, &[&str]); 7] = [
-    (Place::Pixel, &["col", "row"]),
-    (Place::Pixel, &["column", "row"]),
-    (Place::Map, &["x", "y"]),
-    (Place::Map, &["easting", "northing"]),
-    (Place::Degrees, &["lon", "lat"]),
-    (Place::Degrees, &["long", "lat"]),
-    (Place::Degrees, &["longitude", "latitude"]),
-];
-
-#[derive(Clone, Copy)]
-enum Place {
-    Pixel,
-    Map,
-    Degrees,
-}
 
 impl Downlink {
     /// Reads a table with a place in each row, and a `reading` or a value for each wavelength.
@@ -40,7 +22,8 @@ impl Downlink {
         model: &Model,
         spectrometer: &Result<Shared<Spectrometer>>,
     ) -> Result<Self> {
-        let records = Records::read_any_of(path, &PLACES.map(|(_, columns)| columns))?;
+        let places = Places::read(path, grid)?;
+        let records = &places.records;
         let bands = records
             .columns
             .iter()
@@ -85,52 +68,14 @@ impl Downlink {
             Ok(Some(model.readings()[reading].clone()))
         };
 
-        let pixels = pixels(path, &records, grid)?;
+        let pixels = places.rows().map(|(row, pixel)| pixel.map_err(|why| records.error(row, why)));
+        let pixels = pixels.collect::<Result<Vec<_>>>()?;
         let mut measurements = Vec::new();
         for (record, &pixel) in records.rows.iter().zip(&pixels) {
             measurements.extend(reading(record)?.map(|reading| Measurement { pixel, reading }));
         }
         Ok(Self { measurements, last_seen: pixels.last().copied(), ..Self::default() })
     }
-}
-
-fn pixels(path: &Path, records: &Records, grid: &Grid) -> Result<Vec<Pixel>> {
-    let present = |&(place, names): &(Place, &[&str])| {
-        Some((place, [records.column(names[0])?, records.column(names[1])?]))
-    };
-    let (place, [across, down]) = PLACES.iter().find_map(present).expect("one pair is required");
-    let pair = |record: &Record| match (
-        place,
-        [records.number(record, across)?, records.number(record, down)?],
-    ) {
-        (Place::Pixel, pair) if pair.iter().any(|index| index.fract() != 0.0) => {
-            Err(records.error(record, "col and row must be whole numbers"))
-        }
-        (_, pair) => Ok(pair),
-    };
-    let pairs = records.rows.iter().map(pair).collect::<Result<Vec<_>>>()?;
-    let positions = match place {
-        Place::Pixel => Some(pairs),
-        Place::Map => grid.positions_of(&pairs),
-        Place::Degrees => grid.positions_of_lon_lat(&pairs),
-    };
-    let positions = positions.ok_or_else(|| {
-        Error::file(
-            path,
-            "the scene has no map coordinates, so it needs the columns \"col\" and \"row\"",
-        )
-    })?;
-    let pixel = |(record, position): (&Record, [f64; 2])| {
-        let (Grid { width, height, .. }, [a, b]) =
-            (grid, [across, down].map(|column| &record.cells[column]));
-        grid.bounds().pixel_at(position).ok_or_else(|| {
-            records.error(
-                record,
-                format!("{a}, {b} lies outside the scene of {width} × {height} pixels"),
-            )
-        })
-    };
-    records.rows.iter().zip(positions).map(pixel).collect()
 }
 
 /// The wavelength that heads a column, such as `2205`, `2,205 µm` or `2205nm`.

@@ -6,6 +6,7 @@ mod classify;
 mod compare;
 mod days;
 mod export;
+mod ground;
 mod info;
 mod new;
 mod novelty;

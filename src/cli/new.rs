@@ -1,9 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
+use itertools::Itertools;
 use serde_json::json;
 
 use super::export::CommandOptions;
+use super::ground::import;
 use super::plan::RouteOptions;
 use super::progress;
 use super::recognition::RecognitionOptions;
@@ -22,11 +24,11 @@ use crate::workbench::Workbench;
 use crate::{Error, Result};
 
 #[derive(Args)]
-#[command(allow_negative_numbers = true, group(ArgGroup::new("grid").required(true).multiple(true).args(["image", "regions", "units"])))]
+#[command(allow_negative_numbers = true, group(ArgGroup::new("grid").required(true).multiple(true).args(["image", "regions", "units", "elevation"])))]
 pub struct New {
     /// Where to write the mission
     mission: PathBuf,
-    /// The scene. Without it, the grid is that of --regions or --units
+    /// The scene. Without it, the grid is that of --regions, --units or --elevation
     #[arg(long, value_name = "RASTER")]
     image: Option<PathBuf>,
     /// The stored number that means no data in it
@@ -134,7 +136,8 @@ impl New {
     }
 
     fn mission(&self) -> Result<Mission> {
-        let mut mission = match (&self.image, self.regions.as_ref().or(self.units.as_ref())) {
+        let maps = [&self.regions, &self.units, &self.elevation].into_iter().flatten();
+        let mut mission = match (&self.image, maps.find_or_first(|map| !is_vector(map))) {
             (Some(image), _) => Mission::of_scene(image)?,
             (None, map) => {
                 Mission::new(Image::open(map.expect("clap requires one"))?.grid().clone())
@@ -217,16 +220,6 @@ impl New {
             _ => Ok(()),
         }
     }
-}
-
-fn import<'a>(
-    mission: &mut Mission,
-    kind: Import,
-    paths: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    paths.into_iter().try_for_each(|path| {
-        progress::reported("Importing", |progress| mission.import(kind, path, progress))
-    })
 }
 
 /// Whether nothing would be lost by writing `mission` over the file. A plan can be made again.

@@ -3,6 +3,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::export::CommandOptions;
+use super::ground::GroundOptions;
 use super::progress;
 use super::report::{Report, columns, facts};
 use super::{Subject, one_of, save};
@@ -91,6 +92,8 @@ pub struct RouteOptions {
     /// The energy that a measurement takes
     #[arg(long, value_name = "WATT-HOURS")]
     measure_energy: Option<f64>,
+    #[command(flatten)]
+    ground: GroundOptions,
 }
 
 impl Plan {
@@ -185,6 +188,7 @@ fn days_text(plan: &CommandPlan) -> String {
 
 impl RouteOptions {
     pub fn apply(&self, mission: &mut Mission) -> Result<()> {
+        self.ground.apply(mission)?;
         let old = mission.route.rover;
         let rover = Rover {
             max_slope_deg: self.max_slope.unwrap_or(old.max_slope_deg),

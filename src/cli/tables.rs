@@ -9,11 +9,12 @@ use super::report::Report;
 use crate::Result;
 use crate::analysis::TableKind;
 use crate::disk::write_atomically;
+use crate::mission::VehicleFile;
 use crate::scene::vectors;
 use crate::workbench::Workbench;
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("files").required(true).multiple(true).args(["unit_minerals", "confusion", "priors", "posteriors", "regions"])))]
+#[command(group(ArgGroup::new("files").required(true).multiple(true).args(["unit_minerals", "confusion", "priors", "posteriors", "regions", "targets", "vehicle"])))]
 pub struct Tables {
     #[command(flatten)]
     subject: Subject,
@@ -32,6 +33,12 @@ pub struct Tables {
     /// Write the regions with their names and priors: .gpkg, .geojson or .shp
     #[arg(long, value_name = "VECTOR")]
     regions: Option<PathBuf>,
+    /// Write the targets
+    #[arg(long, value_name = "CSV")]
+    targets: Option<PathBuf>,
+    /// Write the vehicle's figures, for --vehicle
+    #[arg(long, value_name = "FILE")]
+    vehicle: Option<PathBuf>,
 }
 
 impl Tables {
@@ -41,7 +48,11 @@ impl Tables {
             bench.mission(),
             [&self.unit_minerals, &self.confusion, &self.priors, &self.posteriors],
         );
-        let paths = tables.into_iter().chain([&self.regions]).flatten().collect_vec();
+        let paths = tables
+            .into_iter()
+            .chain([&self.regions, &self.targets, &self.vehicle])
+            .flatten()
+            .collect_vec();
         paths
             .iter()
             .try_for_each(|path| mission.check_output(path, Some(&self.subject.mission)))?;
@@ -52,6 +63,12 @@ impl Tables {
                     kind.csv(mission, &*bench.wait(Workbench::beliefs)?)?.as_bytes(),
                 )?;
             }
+        }
+        if let Some(path) = &self.targets {
+            write_atomically(path, mission.targets_csv().as_bytes())?;
+        }
+        if let Some(path) = &self.vehicle {
+            write_atomically(path, VehicleFile::text(mission.route.rover).as_bytes())?;
         }
         self.regions
             .iter()

@@ -258,5 +258,10 @@ pub fn import_name(kind: Import) -> &'static str {
         Import::UnitMinerals => "Unit–mineral table",
         Import::Confusion => "Confusion table",
         Import::Priors => "Table of priors",
+        Import::Targets => "Targets",
+        Import::KeepOut => "Keep-out zones",
+        Import::GroundTypes => "Ground types",
+        Import::Vehicle => "Vehicle",
+        Import::Reference => "Vector layer",
     }
 }

@@ -129,14 +129,18 @@ impl GroundTypes {
         highest.map_or(Ok(()), |label| self.check_listed(usize::from(label) - 1))
     }
 
-    fn check_list(&self) -> Result<()> {
-        if self.list.len() > Self::MAX_COUNT {
+    pub(super) fn check_count(count: usize) -> Result<()> {
+        if count > Self::MAX_COUNT {
             return Err(Error::invalid(format!(
-                "a mission has at most {} ground types, not {}",
-                Self::MAX_COUNT,
-                self.list.len()
+                "a mission has at most {} ground types, not {count}",
+                Self::MAX_COUNT
             )));
         }
+        Ok(())
+    }
+
+    fn check_list(&self) -> Result<()> {
+        Self::check_count(self.list.len())?;
         for GroundType { name, speed_m_s, .. } in self.list.iter() {
             speed_m_s
                 .map(|speed| positive(&format!("the speed on \"{name}\""), speed))

@@ -1,6 +1,12 @@
+mod ground;
+mod targets;
+
 use std::path::Path;
 
-use super::{Confusion, Edit, HypothesisEdit, Mission, RegionEdit, SourceEdit, Sources};
+use super::{
+    Confusion, Edit, GroundTypes, HypothesisEdit, Mission, RegionEdit, RouteEdit, SourceEdit,
+    Sources, TargetEdit, VehicleFile,
+};
 use crate::disk::resolved;
 use crate::geo::Alignment;
 use crate::raster::Label;
@@ -33,11 +39,21 @@ pub enum Import {
     Confusion,
     /// A table with a row for each region and a column for each unit.
     Priors,
+    /// Named places, as a table or as points.
+    Targets,
+    /// Ground to keep off, as any features or as a raster.
+    KeepOut,
+    /// Kinds of ground, as features with one of the usual attributes or as a raster of classes.
+    GroundTypes,
+    /// A vehicle's file.
+    Vehicle,
+    /// A vector file to look at.
+    Reference,
 }
 
 impl Import {
     /// Maps before tables, since tables are matched to what the maps name.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 15] = [
         Self::Regions,
         Self::Units,
         Self::Minerals,
@@ -48,6 +64,11 @@ impl Import {
         Self::UnitMinerals,
         Self::Confusion,
         Self::Priors,
+        Self::Targets,
+        Self::KeepOut,
+        Self::GroundTypes,
+        Self::Vehicle,
+        Self::Reference,
     ];
 
     /// Reads a file into an edit that `mission` accepts.
@@ -98,6 +119,16 @@ impl Import {
             Self::UnitMinerals => HypothesisEdit::UnitMinerals(table()?).into(),
             Self::Confusion => HypothesisEdit::Confusion(Confusion::Given(table()?)).into(),
             Self::Priors => RegionEdit::Priors(table()?).into(),
+            Self::Targets => TargetEdit::Add(targets::read(path, &mission.grid, progress)?).into(),
+            Self::KeepOut => ground::keep_out(path, &mission.grid, progress)?,
+            Self::GroundTypes => GroundTypes::read(path, None, &mission.grid, progress)?,
+            Self::Vehicle => {
+                RouteEdit::Rover(VehicleFile::read(path)?.replacing(mission.route.rover)).into()
+            }
+            Self::Reference => {
+                vectors::read_features(path, &mission.grid, progress)?;
+                SourceEdit::AddReference(resolved(path)).into()
+            }
         };
         mission.clone().apply(edit.clone()).map_err(in_file)?;
         Ok(edit)
@@ -111,6 +142,21 @@ impl Mission {
         mission.sources.scene = Some(resolved(path));
         mission.sources.scene_digest = Some(Sources::digest_of(path));
         Ok(mission)
+    }
+
+    /// An empty mission on the grid of a terrain model, with no scene.
+    pub fn of_terrain(path: &Path) -> Result<Self> {
+        let mut mission = Self::new(Image::open(path)?.grid().clone());
+        mission.import(Import::Elevation, path, &Progress::default())?;
+        Ok(mission)
+    }
+
+    /// An empty mission on a terrain model if the raster looks like one, or else on a scene.
+    pub fn of_raster(path: &Path) -> Result<Self> {
+        match Terrain::is_likely(&Image::open(path)?)? {
+            true => Self::of_terrain(path),
+            false => Self::of_scene(path),
+        }
     }
 
     /// Reads a confusion table, or else a unit–mineral table, into an edit of one region's own.

@@ -22,6 +22,7 @@ mod regions;
 mod route;
 mod sources;
 mod targets;
+mod vehicles;
 
 pub use clock::{Clock, Epoch};
 pub use dictionary::{Argument, Dictionary, Template};
@@ -41,6 +42,7 @@ pub use regions::{Region, RegionEdit, Regions};
 pub use route::{Goal, Route, RouteEdit, SavedPlan};
 pub use sources::{SourceEdit, Sources};
 pub use targets::{Target, TargetEdit};
+pub use vehicles::{VehicleFile, VehiclePreset};
 
 use crate::Shared;
 use crate::geo::{Grid, PixelRect};

@@ -100,6 +100,8 @@ pub enum RouteEdit {
     Planner(Planner),
     /// Forbids the covered ground, or allows it again.
     KeepOut(Shape, bool),
+    /// Removes every keep-out zone.
+    ClearKeepOut,
     /// Makes the start, the goal and the targets the only sites, or not.
     TargetsOnly(bool),
 }
@@ -132,7 +134,7 @@ impl RouteEdit {
             Self::Resource(_) | Self::Budget(_) => "budget",
             Self::Rover(_) => "rover model",
             Self::Planner(_) => "planner",
-            Self::KeepOut(..) => "keep-out zone",
+            Self::KeepOut(..) | Self::ClearKeepOut => "keep-out zone",
             Self::TargetsOnly(_) => "choice of sites",
         }
     }
@@ -228,6 +230,7 @@ impl Route {
             RouteEdit::Budget(budget) => self.budget = budget,
             RouteEdit::Rover(rover) => self.rover = rover,
             RouteEdit::Planner(planner) => (self.planner, self.drawn) = (planner, Vec::new()),
+            RouteEdit::ClearKeepOut => self.keep_out.relabel(|_| 0),
             RouteEdit::TargetsOnly(only) => self.targets_only = only,
             RouteEdit::KeepOut(shape, forbid) => {
                 self.keep_out.cover(&shape, |_| Label::from(forbid))

@@ -20,6 +20,8 @@ pub struct Sources {
     pub corrections: Corrections,
     /// Further images to look at and paint on, from the bottom up.
     pub images: Vec<PathBuf>,
+    /// Vector files to look at, from the bottom up.
+    pub references: Vec<PathBuf>,
     /// A reference map of units.
     pub units: Option<PathBuf>,
     /// A reference map of minerals.
@@ -43,6 +45,12 @@ pub enum SourceEdit {
     AddImage(PathBuf),
     /// Removes a further image.
     RemoveImage(PathBuf),
+    /// Adds a vector file to look at, on top.
+    AddReference(PathBuf),
+    /// Removes one.
+    RemoveReference(PathBuf),
+    /// Takes the terrain model of a mission without a scene for its scene instead.
+    TerrainAsScene,
     /// Replaces the control points of a raster.
     Ties(PathBuf, Vec<Tie>),
     /// Gives the new path of each file that has moved.
@@ -52,8 +60,9 @@ pub enum SourceEdit {
 impl SourceEdit {
     pub(super) fn name(&self) -> &'static str {
         match self {
-            Self::Corrections(_) | Self::SceneDigest(_) => "scene settings",
+            Self::Corrections(_) | Self::SceneDigest(_) | Self::TerrainAsScene => "scene settings",
             Self::AddImage(_) | Self::RemoveImage(_) => "image",
+            Self::AddReference(_) | Self::RemoveReference(_) => "vector layer",
             Self::Ties(..) => "alignment",
             Self::Relink(_) => "location of files",
         }
@@ -72,12 +81,12 @@ impl Sources {
         if is_unsaid { format!("{name} (simulated)") } else { name.to_owned() }
     }
 
-    /// The most further images that a mission may have.
+    /// The most further images, and the most vector layers, that a mission may have.
     pub const MAX_IMAGES: usize = 16;
 
     /// The files that are set.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.analysed().chain(&self.images)
+        self.analysed().chain(&self.images).chain(&self.references)
     }
 
     /// The files that beliefs and plans can depend on.
@@ -104,9 +113,9 @@ impl Sources {
 
     /// What must hold after every edit, and of every file that is opened.
     pub(super) fn check(&self) -> Result<()> {
-        if self.images.len() > Self::MAX_IMAGES {
+        if self.images.len().max(self.references.len()) > Self::MAX_IMAGES {
             return Err(Error::invalid(format!(
-                "a mission has at most {} further images",
+                "a mission has at most {} further images, and as many vector layers",
                 Self::MAX_IMAGES
             )));
         }
@@ -130,13 +139,31 @@ impl Mission {
             SourceEdit::AddImage(path) if sources.images.contains(&path) => {}
             SourceEdit::AddImage(path) => sources.images.push(path),
             SourceEdit::RemoveImage(path) => sources.images.retain(|image| *image != path),
+            SourceEdit::AddReference(path) if sources.references.contains(&path) => {}
+            SourceEdit::AddReference(path) => sources.references.push(path),
+            SourceEdit::RemoveReference(path) => sources.references.retain(|own| *own != path),
+            SourceEdit::TerrainAsScene if sources.scene.is_some() => {}
+            SourceEdit::TerrainAsScene => sources.scene = sources.elevation.take(),
             SourceEdit::Ties(path, ties) => drop(sources.ties.insert(path, ties)),
             SourceEdit::Relink(moves) => {
                 let moved = |path: &PathBuf| moves.get(path).unwrap_or(path).clone();
-                let Sources { scene, units, minerals, library, elevation, images, ties, .. } =
-                    sources;
+                let Sources {
+                    scene,
+                    units,
+                    minerals,
+                    library,
+                    elevation,
+                    images,
+                    references,
+                    ties,
+                    ..
+                } = sources;
                 let single = [scene, units, minerals, library, elevation].into_iter().flatten();
-                for path in single.chain(images).chain(self.exploration.models.values_mut()) {
+                for path in single
+                    .chain(images)
+                    .chain(references)
+                    .chain(self.exploration.models.values_mut())
+                {
                     *path = moved(path);
                 }
                 *ties = ties.iter().map(|(path, ties)| (moved(path), ties.clone())).collect();

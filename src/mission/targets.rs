@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Mission;
 use super::edit::not_negative;
 use crate::geo::Pixel;
-use crate::table::folded;
+use crate::table::{Cell, csv_text, folded};
 use crate::{Error, Result};
 
 /// A named place that the scientist wants measured. Several may share a pixel.
@@ -74,6 +74,21 @@ impl Mission {
         let mut names = (self.targets.len() + 1..).map(|number| format!("Target {number}"));
         let name = names.find(|name| !taken.contains(&folded(name)));
         Target::new(name.expect("there is no end of numbers"), pixel)
+    }
+
+    /// Its targets as a table that reads back as they are.
+    pub fn targets_csv(&self) -> String {
+        let centres: Vec<_> = self.targets.iter().map(|target| target.pixel.centre()).collect();
+        let lon_lats = self.grid.lon_lat(&centres).unwrap_or_default();
+        let header = ["name", "col", "row", "lon", "lat", "value", "required", "note"];
+        let rows = self.targets.iter().enumerate().map(|(index, target)| {
+            let Target { name, pixel, value_bits, is_required, note } = target;
+            let [lon, lat] = [0, 1].map(|axis| lon_lats.get(index).map(|at| at[axis]).into());
+            let required = if *is_required { "yes" } else { "no" };
+            let (col, row, value) = (pixel.col.into(), pixel.row.into(), (*value_bits).into());
+            vec![name.into(), col, row, lon, lat, value, required.into(), note.into()]
+        });
+        csv_text([header.map(Cell::from).into()].into_iter().chain(rows))
     }
 
     pub(super) fn change_targets(&mut self, edit: TargetEdit) -> Result<()> {

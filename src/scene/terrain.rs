@@ -7,7 +7,7 @@ use ndarray::{Array2, Axis};
 use super::Image;
 use super::blocks::Blocks;
 use crate::Result;
-use crate::geo::{Alignment, Grid, Pixel, PixelRect, Registration};
+use crate::geo::{Alignment, Grid, Pixel, PixelRect, Registration, Ruler};
 
 /// An elevation model at its own resolution and projection, asked in the scene's pixel positions.
 ///
@@ -41,6 +41,30 @@ impl Terrain {
             _ => 1.0,
         };
         Ok(Self(Arc::new(Model { blocks: Blocks::new(image), registration, unit_m })))
+    }
+
+    /// Whether an image looks like heights rather than brightness: one band on a map, with neither
+    /// the range of bytes or reflectances nor slopes that would average over 45°.
+    pub fn is_likely(image: &Image) -> Result<bool> {
+        const SIDE: u32 = 256;
+        let grid = image.grid();
+        let Ok(ruler) = Ruler::new(grid) else { return Ok(false) };
+        if !matches!(image.bands(), [band] if band.wavelength_nm.is_none()) {
+            return Ok(false);
+        }
+        let middle = |side: u32| side.saturating_sub(SIDE) / 2..side.min((side + SIDE) / 2);
+        let window = PixelRect::spanning(middle(grid.width), middle(grid.height));
+        let values = image.read(window, 1, &[0])?;
+        let data = || values.iter().filter(|value| !value.is_nan());
+        let is_brightness = data()
+            .all(|value| value.fract() == 0.0 && (0.0..256.0).contains(value))
+            || data().all(|value| (-0.1..1.5).contains(value));
+        let rises =
+            values.windows((1, 2, 1)).into_iter().map(|pair| pair[[0, 1, 0]] - pair[[0, 0, 0]]);
+        let rises: Vec<f64> =
+            rises.filter(|rise| !rise.is_nan()).map(|rise| rise.abs().into()).collect();
+        let run_m = ruler.pixel_size_m(window.middle())[0] * rises.len() as f64;
+        Ok(!is_brightness && rises.iter().sum::<f64>() < run_m)
     }
 
     /// The file that it was opened by.

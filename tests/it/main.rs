@@ -7,6 +7,7 @@ mod cli;
 mod compare;
 mod first_mission;
 mod geo;
+mod ground;
 mod layers;
 mod library;
 mod mission;

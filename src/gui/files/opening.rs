@@ -12,7 +12,7 @@ use crate::{Error, Result};
 /// Something that the window can open.
 #[derive(Clone, Debug)]
 pub enum Opening {
-    /// A mission, or a scene to begin one on.
+    /// A mission, or a scene or a terrain model to begin one on.
     File(PathBuf),
     /// A sample mission. Its scene is generated on first use, in the user's data folder.
     Sample(Sample),
@@ -45,7 +45,7 @@ impl Opening {
             Self::File(path) if Mission::is_mission_file(path) => {
                 (file_stem(path), Some(Watched::new(path)), Mission::open(path)?)
             }
-            Self::File(path) => (file_stem(path), None, Mission::of_scene(path)?),
+            Self::File(path) => (file_stem(path), None, Mission::of_raster(path)?),
             Self::Sample(sample) | Self::Guided(sample) => {
                 let folder = data_folder
                     .ok_or_else(|| Error::invalid("there is no home folder for the sample"))?;

@@ -113,6 +113,7 @@ fn sources(sources: schema::Sources, folder: &Path) -> Result<Sources> {
         scene_digest: sources.scene_digest,
         corrections: Corrections { fill, scale, wavelengths_nm },
         images: sources.images.into_iter().map(absolute).collect(),
+        references: sources.references.into_iter().map(absolute).collect(),
         units: sources.units.map(absolute),
         minerals: sources.minerals.map(absolute),
         library: sources.library.map(absolute),

@@ -63,6 +63,8 @@ pub struct Sources {
     #[serde(default)]
     pub images: Vec<PathBuf>,
     #[serde(default)]
+    pub references: Vec<PathBuf>,
+    #[serde(default)]
     pub control_points: BTreeMap<PathBuf, Vec<Tie>>,
 }
 

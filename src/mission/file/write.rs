@@ -116,6 +116,7 @@ fn sources(sources: &Sources, folder: &Path) -> schema::Sources {
         scene_digest,
         corrections,
         images,
+        references,
         units,
         minerals,
         library,
@@ -134,6 +135,7 @@ fn sources(sources: &Sources, folder: &Path) -> schema::Sources {
         scene_digest: scene_digest.clone(),
         corrections: schema::Corrections { fill, scale, wavelengths_nm },
         images: images.iter().map(relative).collect(),
+        references: references.iter().map(relative).collect(),
         control_points: ties
             .iter()
             .map(|(path, ties)| (relative(path), ties.iter().map(tie).collect()))

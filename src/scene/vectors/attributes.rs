@@ -18,17 +18,7 @@ pub(super) const COLOUR: &str = "colour";
 /// A feature's attributes. The id is 0 unless it has one that can be a label.
 pub(super) fn of_feature(feature: &Feature, full_names: &FullNames) -> Outline {
     let mut outline = Outline::default();
-    // The `gdal` crate reads a field that was never set as 0.
-    // SAFETY: the feature is alive, and the index is that of one of its fields.
-    let is_set = |index| unsafe { gdal_sys::OGR_F_IsFieldSet(feature.c_feature(), index) != 0 };
-    for ((column, value), _) in feature.fields().zip(0..).filter(|(_, index)| is_set(*index)) {
-        let (text, number) = match value {
-            Some(FieldValue::StringValue(text)) => (text, None),
-            Some(FieldValue::IntegerValue(whole)) => (whole.to_string(), Some(whole.into())),
-            Some(FieldValue::Integer64Value(whole)) => (whole.to_string(), Some(whole as f64)),
-            Some(FieldValue::RealValue(real)) => (real.to_string(), Some(real)),
-            _ => continue,
-        };
+    for (column, text, number) in values(feature) {
         match (column.to_lowercase().as_str(), number) {
             (ID, _) => outline.id = text.trim().parse::<Label>().unwrap_or(0),
             (NAME, _) => outline.name = Some(text).filter(|name| !name.is_empty()),
@@ -43,6 +33,25 @@ pub(super) fn of_feature(feature: &Feature, full_names: &FullNames) -> Outline {
         }
     }
     outline
+}
+
+/// The name and the text of each attribute that is set, and its number if it is one.
+pub(super) fn values(feature: &Feature) -> impl Iterator<Item = (String, String, Option<f64>)> {
+    // The `gdal` crate reads a field that was never set as 0.
+    // SAFETY: the feature is alive, and the index is that of one of its fields.
+    let is_set =
+        move |index| unsafe { gdal_sys::OGR_F_IsFieldSet(feature.c_feature(), index) != 0 };
+    let set = feature.fields().zip(0..).filter(move |(_, index)| is_set(*index));
+    set.filter_map(|((column, value), _)| {
+        let (text, number) = match value {
+            Some(FieldValue::StringValue(text)) => (text, None),
+            Some(FieldValue::IntegerValue(whole)) => (whole.to_string(), Some(whole.into())),
+            Some(FieldValue::Integer64Value(whole)) => (whole.to_string(), Some(whole as f64)),
+            Some(FieldValue::RealValue(real)) => (real.to_string(), Some(real)),
+            _ => return None,
+        };
+        Some((column, text, number))
+    })
 }
 
 /// The names of the regions' numbers, as they first occur.

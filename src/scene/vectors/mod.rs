@@ -1,6 +1,7 @@
-//! Regions in and out of GeoJSON, Shapefile and GeoPackage. `docs/regions.md` gives the rules.
+//! Vector files: regions in and out, and any features in. `docs/regions.md` gives the rules.
 
 mod attributes;
+mod features;
 mod fill;
 mod geopackage;
 mod open;
@@ -11,6 +12,7 @@ mod write;
 
 use std::path::Path;
 
+pub use features::{Feature, read_features, read_lines};
 pub use geopackage::{Features, geopackage};
 pub use read::read;
 pub use write::write;
@@ -45,6 +47,11 @@ pub fn is_vector(path: impl AsRef<Path>) -> bool {
     Format::of(path.as_ref()).is_ok()
 }
 
+/// Whether a file is named like one that [`read_features`] takes.
+pub fn is_readable(path: impl AsRef<Path>) -> bool {
+    Format::to_read(path.as_ref()).is_ok()
+}
+
 /// Corners in order, of which the last repeats the first.
 type Ring = Vec<[f64; 2]>;
 
@@ -56,9 +63,27 @@ enum Format {
     GeoJson,
     Shapefile,
     GeoPackage,
+    /// One that is never written, by its driver.
+    Other(&'static str),
 }
 
 impl Format {
+    const GPX: Self = Self::Other("GPX");
+    const KML: Self = Self::Other("KML");
+
+    fn to_read(path: &Path) -> Result<Self, Fault> {
+        match extension(path).as_str() {
+            "json" => Ok(Self::GeoJson),
+            "gpx" => Ok(Self::GPX),
+            "kml" => Ok(Self::KML),
+            "fgb" => Ok(Self::Other("FlatGeobuf")),
+            _ => Self::of(path).map_err(|_| {
+                "expected a name that ends in .geojson, .json, .shp, .gpkg, .fgb, .kml or .gpx"
+                    .into()
+            }),
+        }
+    }
+
     fn of(path: &Path) -> Result<Self, Fault> {
         match extension(path).as_str() {
             "geojson" => Ok(Self::GeoJson),
@@ -74,6 +99,7 @@ impl Format {
             Self::GeoJson => "GeoJSON",
             Self::Shapefile => "ESRI Shapefile",
             Self::GeoPackage => "GPKG",
+            Self::Other(driver) => driver,
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Between the coordinates of a vector file and the scene's pixel positions.
 
+use gdal::spatial_ref::SpatialRef;
 use gdal::{GeoTransform, GeoTransformEx};
 use itertools::{Itertools, iproduct};
 
-use super::{Fault, Polygon, Ring};
+use super::{Fault, Format, Polygon, Ring};
 use crate::geo::{Grid, Registration};
 
 /// The way from a file's coordinates to the scene.
@@ -25,14 +26,20 @@ const PIECE_PIXELS: f64 = 8.0;
 
 impl Placement {
     /// Coordinates without a system are taken to be in the scene's.
-    pub fn new<'a>(
+    pub fn new(
         scene: &Grid,
+        format: Format,
         file_wkt: Option<String>,
-        polygons: impl Iterator<Item = &'a Polygon>,
+        positions: impl Iterator<Item = [f64; 2]>,
     ) -> Result<Self, Fault> {
         const SIDE: u32 = 1024;
         let is_projected = |grid: &Grid| grid.lon_lat(&[]).is_some();
-        let Extent { low, high } = Extent::of(polygons.flatten().flatten().copied());
+        if !is_projected(scene) && [Format::GPX, Format::KML].contains(&format) {
+            return Err("is in degrees, but the scene has no map projection".into());
+        }
+        let extent = Extent::of(positions);
+        let file_wkt = meant_system(file_wkt, format, &extent, scene);
+        let Extent { low, high } = extent.with_area();
         let [width, height] = [0, 1].map(|axis| (high[axis] - low[axis]) / f64::from(SIDE));
         let file_from_frame = [low[0], width, 0.0, high[1], 0.0, -height];
         let frame = Grid {
@@ -57,20 +64,51 @@ impl Placement {
         Ok(Self { pixel_from_file: file_from_frame.invert()?, reprojection: Some(reprojection) })
     }
 
-    /// Leaves out rings far from the scene, which its projection could throw anywhere.
+    /// NaN where the scene's projection does not reach.
+    pub fn position(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        let at = self.pixel_from_file.apply(x, y).into();
+        self.reprojection.as_ref().map_or(at, |onward| onward.scene_from_frame.position(at))
+    }
+
+    /// None for a line far from the scene, which its projection could throw anywhere.
+    pub fn line(&self, line: &Ring) -> Option<Ring> {
+        let line = transformed(line, &self.pixel_from_file);
+        let Some(reprojection) = &self.reprojection else { return Some(line) };
+        let is_near = Extent::of(line.iter().copied()).meets(&reprojection.scene);
+        is_near.then(|| reprojection.line(&line))
+    }
+
+    /// Leaves out rings far from the scene.
     pub fn on_scene(&self, polygon: &Polygon) -> Polygon {
-        let place = |ring: &Ring| {
-            let ring = transformed(ring, &self.pixel_from_file);
-            let Some(reprojection) = &self.reprojection else { return Some(ring) };
-            let is_near = Extent::of(ring.iter().copied()).meets(&reprojection.scene);
-            is_near.then(|| reprojection.ring(&ring))
-        };
-        polygon.iter().filter_map(place).collect()
+        polygon.iter().filter_map(|ring| self.line(ring)).collect()
     }
 }
 
+/// GeoJSON, KML and GPX are degrees on Earth by their standards, and say so whatever they hold.
+/// On another body they are that body's degrees, and numbers too large for degrees are the scene's.
+fn meant_system(
+    stated: Option<String>,
+    format: Format,
+    extent: &Extent,
+    scene: &Grid,
+) -> Option<String> {
+    let system = Grid { crs_wkt: stated, ..Grid::plain(1, 1) };
+    let is_by_default = [Format::GeoJson, Format::KML, Format::GPX].contains(&format)
+        && system.is_geographic()
+        && system.body().as_deref() == Some("Earth");
+    if !is_by_default {
+        return system.crs_wkt;
+    }
+    let degrees = Extent { low: [-360.0, -90.0], high: [360.0, 90.0] };
+    if !extent.meets(&degrees) {
+        return None;
+    }
+    let on_body = |name: String| SpatialRef::from_definition(&name).ok()?.to_wkt().ok();
+    scene.geographic_crs_urn().and_then(on_body).or(system.crs_wkt)
+}
+
 impl Reprojection {
-    fn ring(&self, in_frame: &Ring) -> Ring {
+    fn line(&self, in_frame: &Ring) -> Ring {
         const MOST_PIECES: usize = 4096;
         let corners = in_frame.iter().map(|&at| (at, self.scene_from_frame.position(at)));
         let edges = corners.tuple_windows().flat_map(|((from, a), (to, b))| {
@@ -80,7 +118,12 @@ impl Reprojection {
                 pieces => self.scene_from_frame.line(from, to, pieces + 1),
             }
         });
-        edges.filter(|at| at.iter().all(|value| value.is_finite())).collect()
+        let first = in_frame.first().map(|&at| self.scene_from_frame.position(at));
+        first
+            .into_iter()
+            .chain(edges)
+            .filter(|at| at.iter().all(|value| value.is_finite()))
+            .collect()
     }
 }
 
@@ -143,6 +186,16 @@ impl Extent {
             low: [low[0].min(x), low[1].min(y)],
             high: [high[0].max(x), high[1].max(y)],
         })
+    }
+
+    /// A point, or a line along an axis, is widened so that a frame can hold it.
+    fn with_area(&self) -> Self {
+        const LEAST: f64 = 1e-5;
+        let lack = |axis: usize| (LEAST - (self.high[axis] - self.low[axis])).max(0.0);
+        Self {
+            low: [0, 1].map(|axis| self.low[axis] - lack(axis)),
+            high: [0, 1].map(|axis| self.high[axis] + lack(axis)),
+        }
     }
 
     fn meets(&self, other: &Self) -> bool {

@@ -40,8 +40,8 @@ fn outlines(path: &Path, grid: &Grid, progress: &Progress) -> Result<Outlines, F
         source.require_self_contained()?;
         let shapes = shapes?;
         if shapes.iter().any(|shape| !shape.polygons.is_empty()) {
-            let polygons = shapes.iter().flat_map(|shape| &shape.polygons);
-            let placement = Placement::new(grid, system_wkt(&layer), polygons)?;
+            let corners = shapes.iter().flat_map(|shape| &shape.polygons).flatten().flatten();
+            let placement = Placement::new(grid, format, system_wkt(&layer), corners.copied())?;
             return painted(shapes, &placement, grid, progress);
         }
     }
@@ -80,7 +80,7 @@ fn shapes(layer: &mut Layer, names: &FullNames, progress: &Progress) -> Result<V
 }
 
 /// GDAL passes over what a damaged file lacks, and only notes that it did.
-fn require_no_failure() -> Result<(), Fault> {
+pub(super) fn require_no_failure() -> Result<(), Fault> {
     // SAFETY: both read this thread's last error, whose text is never null.
     unsafe {
         if gdal_sys::CPLGetLastErrorType() < gdal_sys::CPLErr::CE_Failure {
@@ -93,7 +93,6 @@ fn require_no_failure() -> Result<(), Fault> {
 
 fn polygons(geometry: &Geometry) -> Result<Vec<Polygon>, Fault> {
     use OGRwkbGeometryType::*;
-    const ARC_STEP_DEG: f64 = 1.0;
     let parts = || (0..geometry.geometry_count()).map(|index| geometry.get_geometry(index));
     let polygon: Polygon = match geometry_type_flatten(geometry.geometry_type()) {
         kind if kind == wkbLineString => ring(geometry).into_iter().collect(),
@@ -101,17 +100,11 @@ fn polygons(geometry: &Geometry) -> Result<Vec<Polygon>, Fault> {
         // A traced outline comes as many open lines that meet at their ends.
         // SAFETY: the geometry is alive, and the result is the caller's.
         kind if kind == wkbMultiLineString => unsafe {
-            return polygons_of_new(gdal_sys::OGR_G_Polygonize(geometry.c_geometry()));
+            return with_new(gdal_sys::OGR_G_Polygonize(geometry.c_geometry()), polygons);
         },
-        // SAFETY: as above.
-        kind if (wkbCircularString..=wkbMultiSurface).contains(&kind) => unsafe {
-            let (curved, options) = (geometry.c_geometry(), std::ptr::null_mut());
-            return polygons_of_new(gdal_sys::OGR_G_GetLinearGeometry(
-                curved,
-                ARC_STEP_DEG,
-                options,
-            ));
-        },
+        kind if (wkbCircularString..=wkbMultiSurface).contains(&kind) => {
+            return linear(geometry, polygons);
+        }
         _ => {
             return Ok(parts()
                 .map(|part| polygons(&part))
@@ -122,9 +115,25 @@ fn polygons(geometry: &Geometry) -> Result<Vec<Polygon>, Fault> {
     Ok(if polygon.is_empty() { Vec::new() } else { vec![polygon] })
 }
 
+/// Hands over a geometry whose arcs have become many short lines.
+pub(super) fn linear<T>(
+    curved: &Geometry,
+    take: impl FnOnce(&Geometry) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    const ARC_STEP_DEG: f64 = 1.0;
+    // SAFETY: the geometry is alive, and the result is the caller's.
+    unsafe {
+        let (curved, options) = (curved.c_geometry(), std::ptr::null_mut());
+        with_new(gdal_sys::OGR_G_GetLinearGeometry(curved, ARC_STEP_DEG, options), take)
+    }
+}
+
 /// # Safety
 /// `handle` must be null, or a geometry that nothing else uses. It is freed.
-unsafe fn polygons_of_new(handle: gdal_sys::OGRGeometryH) -> Result<Vec<Polygon>, Fault> {
+unsafe fn with_new<T>(
+    handle: gdal_sys::OGRGeometryH,
+    take: impl FnOnce(&Geometry) -> Result<T, Fault>,
+) -> Result<T, Fault> {
     if handle.is_null() {
         return Err("has lines that GDAL cannot turn into polygons".into());
     }
@@ -132,7 +141,7 @@ unsafe fn polygons_of_new(handle: gdal_sys::OGRGeometryH) -> Result<Vec<Polygon>
     unsafe {
         let borrowed = Geometry::lazy_feature_geometry();
         borrowed.set_c_geometry(handle);
-        let found = polygons(&borrowed);
+        let found = take(&borrowed);
         gdal_sys::OGR_G_DestroyGeometry(handle);
         found
     }
@@ -150,7 +159,7 @@ fn ring(line: &Geometry) -> Option<Ring> {
     (is_finite && ring.len() > 3 && ring.first() == ring.last()).then_some(ring)
 }
 
-fn system_wkt(layer: &Layer) -> Option<String> {
+pub(super) fn system_wkt(layer: &Layer) -> Option<String> {
     let system = layer.spatial_ref()?;
     // A GeoPackage has systems that stand for none.
     let is_defined = !system.name()?.starts_with("Undefined");
