@@ -9,7 +9,7 @@ use super::report::{Report, columns};
 use crate::analysis::{Scenario, Source};
 use crate::disk::write_atomically;
 use crate::experiments::comparison::{Design, Measure, Summary, Test};
-use crate::mission::Mission;
+use crate::mission::{Guard, Mission};
 use crate::quantity::p_value;
 use crate::table::position;
 use crate::traverse::Planner;
@@ -54,9 +54,8 @@ impl Compare {
         let supposed =
             self.suppose.iter().map(|text| supposition(text, bench.mission())).try_collect()?;
         let scenario = Scenario { source: self.readings, needs_truth: true, supposed };
-        for path in [&self.means, &self.tests].into_iter().flatten() {
-            bench.mission().check_output(path, Some(&self.subject.mission))?;
-        }
+        let outputs = [&self.means, &self.tests].into_iter().flatten().collect_vec();
+        Guard::of(bench.mission()).reading([&self.subject.mission]).check_all(&outputs)?;
 
         let comparison = bench.wait(|bench| bench.comparison(&design, &scenario))?;
         let trials = bench.wait(|bench| bench.trials(comparison.clone()).finished())?;

@@ -6,8 +6,8 @@ use serde_json::json;
 use super::report::Report;
 use super::{Subject, one_of};
 use crate::Result;
-use crate::disk::{file_stem, write_atomically};
-use crate::mission::{Dictionary, Edit, Epoch, Mission, Template};
+use crate::disk::file_stem;
+use crate::mission::{Dictionary, Edit, Epoch, Guard, Mission, Template};
 use crate::quantity::{count, size};
 use crate::uplink::{Contents, Format};
 use crate::workbench::Workbench;
@@ -50,23 +50,23 @@ pub struct CommandOptions {
 impl Export {
     pub fn run(self) -> Result<Report> {
         let bench = self.subject.open(|mission| self.commands.apply(mission))?;
-        bench.mission().check_output(&self.out, Some(&self.subject.mission))?;
+        let guard = Guard::of(bench.mission()).reading([&self.subject.mission]);
+        guard.check(&self.out, &self.format.output())?;
         self.format.check_body(bench.body().as_deref())?;
         let name = file_stem(&self.subject.mission);
         let export = bench
             .wait(|bench| bench.export(&name, self.format, self.day, Workbench::saved_plan))?;
-        let bytes = export.bytes()?;
-        write_atomically(&self.out, &bytes)?;
+        let written = export.write(&self.out, &guard)?;
 
         let mut json =
-            json!({ "out": self.out, "format": self.format.name(), "bytes": bytes.len() });
+            json!({ "out": self.out, "format": self.format.name(), "bytes": written.bytes });
         let what = match &export.contents {
             Contents::Plan(_, plan, ..) => {
                 json["waypoints"] = plan.stops.len().into();
                 json["days"] = plan.days().map(|day| plan.clock.number(day)).collect();
                 format!("{} of {}", count(plan.stops.len(), "waypoint"), plan.span())
             }
-            Contents::HypothesisMap(_) => format!("a hypothesis map of {}", size(bytes.len())),
+            Contents::HypothesisMap(_) => format!("a hypothesis map of {}", size(written.bytes)),
         };
         Ok(Report { json, text: format!("Wrote {what} to {}", self.out.display()) })
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::progress;
 use crate::mission::{
@@ -55,6 +55,12 @@ enum Clear {
 }
 
 impl GroundOptions {
+    /// Every file that the options name.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let paths = chain!(&self.targets, &self.keep_outs, &self.ground_types, &self.references);
+        paths.map(PathBuf::as_path).chain(self.vehicle.as_deref().map(Path::new))
+    }
+
     pub fn apply(&self, mission: &mut Mission) -> Result<()> {
         for kind in &self.clear {
             mission.apply(kind.edit(mission))?;

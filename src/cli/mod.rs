@@ -17,9 +17,11 @@ mod recognition;
 mod relink;
 mod report;
 mod sample;
+mod set;
+mod settings;
 mod tables;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::str::FromStr;
 
@@ -28,10 +30,11 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use report::Report;
 
-use crate::disk::Watched;
+use crate::disk::Locked;
 use crate::gui::{self, Dialogs, Launch, Opening};
 use crate::mission::{Edit, Mission};
 use crate::samples::Sample;
+use crate::scene::Image;
 use crate::workbench::Workbench;
 use crate::{Error, Result};
 
@@ -61,6 +64,8 @@ enum Command {
     Info(info::Info),
     /// Make a mission from files
     New(Box<new::New>),
+    /// Change the settings of a mission, and keep its measurements
+    Set(Box<set::Set>),
     /// Write a simulated sample mission and its scene
     Sample(sample::Write),
     /// Train the classifier and map the scene
@@ -143,6 +148,7 @@ impl Command {
         match self {
             Self::Info(command) => command.run(),
             Self::New(command) => command.run(),
+            Self::Set(command) => command.run(),
             Self::Sample(command) => command.run(),
             Self::Classify(command) => command.run(),
             Self::Belief(command) => command.run(),
@@ -166,6 +172,7 @@ impl Subject {
     /// Opens the mission, and changes it for this run.
     fn open(&self, change: impl FnOnce(&mut Mission) -> Result<()>) -> Result<Workbench> {
         let mut mission = Mission::open(&self.mission)?;
+        follow_scene(&mut mission)?;
         mission.apply(Edit::Seed(self.seed.unwrap_or(mission.seed)))?;
         change(&mut mission)?;
         let bench = Workbench::new(mission, progress::pool());
@@ -190,8 +197,23 @@ impl Subject {
     }
 }
 
-/// Saves a mission over the file that it was read from, unless that has been written meanwhile.
-fn save(mission: &Mission, file: &Watched) -> Result<()> {
+/// Takes the georeference that the scene has now. One that cannot be read says so when it is needed.
+fn follow_scene(mission: &mut Mission) -> Result<()> {
+    let scene = mission.sources.scene.as_ref().and_then(|path| Image::open(path).ok());
+    let scene = scene.filter(|scene| scene.grid().bounds() == mission.grid.bounds());
+    match scene.and_then(|scene| mission.georeference_of(&scene)) {
+        Some(edit) => mission.apply(edit),
+        None => Ok(()),
+    }
+}
+
+/// Waits until no other command is changing a mission. It comes before the mission is read.
+fn lock(mission: &Path) -> Result<Locked> {
+    progress::reported("Waiting for another command", |_| Locked::new(mission))
+}
+
+/// Saves a mission over the file that it was read from, unless another program has written that.
+fn save(mission: &Mission, Locked { file, .. }: &Locked) -> Result<()> {
     if file.has_changed() {
         return Err(Error::file(
             &file.path,

@@ -7,7 +7,6 @@ use serde_json::json;
 use super::report::Report;
 use super::{Subject, days, save};
 use crate::analysis::{Debrief, Downlink};
-use crate::disk::Watched;
 use crate::geo::Pixel;
 use crate::mission::{Goal, JournalEdit};
 use crate::quantity::count;
@@ -36,7 +35,7 @@ pub struct Observe {
 
 impl Observe {
     pub fn run(self) -> Result<Report> {
-        let file = Watched::new(&self.mission);
+        let file = super::lock(&self.mission)?;
         let bench = Subject { mission: self.mission.clone(), seed: None }.open(|_| Ok(()))?;
         let ((model, reader), old) = (bench.wait(Workbench::instrument)?, bench.mission());
         let downlink = Downlink {

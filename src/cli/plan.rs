@@ -8,7 +8,6 @@ use super::progress;
 use super::report::{Report, columns, facts};
 use super::{Subject, one_of, save};
 use crate::analysis::lattice;
-use crate::disk::Watched;
 use crate::geo::{Pixel, Ruler};
 use crate::mission::{Edit, Goal, Mission, RouteEdit};
 use crate::quantity::{bits, duration, energy, length};
@@ -93,12 +92,12 @@ pub struct RouteOptions {
     #[arg(long, value_name = "WATT-HOURS")]
     measure_energy: Option<f64>,
     #[command(flatten)]
-    ground: GroundOptions,
+    pub ground: GroundOptions,
 }
 
 impl Plan {
     pub fn run(self) -> Result<Report> {
-        let file = Watched::new(&self.subject.mission);
+        let file = self.save.then(|| super::lock(&self.subject.mission)).transpose()?;
         let bench = self.subject.open(|mission| {
             if self.fresh {
                 mission.apply(Edit::unedited_route())?;
@@ -118,7 +117,7 @@ impl Plan {
             .ok()
             .and_then(|beliefs| beliefs.warning())
             .inspect(|warning| progress::say(warning));
-        if self.save {
+        if let Some(file) = file {
             let mut mission = bench.mission().clone();
             mission.apply(Edit::Plan(Some(plan.saved(&mission))))?;
             save(&mission, &file)?;

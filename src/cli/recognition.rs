@@ -13,25 +13,25 @@ use crate::{Error, Result};
 #[command(next_help_heading = "Minerals")]
 pub struct RecognitionOptions {
     /// Minerals of the library to map, besides those of the tables
-    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "library")]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pick: Vec<String>,
     /// Match by spectral angle instead of by feature fit
-    #[arg(long, requires = "library")]
+    #[arg(long)]
     spectral_angle: bool,
     /// The wavelengths to match [default: where each mineral absorbs]
-    #[arg(long, value_name = "NM,NM", value_parser = range, requires = "library")]
+    #[arg(long, value_name = "NM,NM", value_parser = range)]
     match_range: Option<[f64; 2]>,
     /// Leave poorer fits unclassified
-    #[arg(long, value_name = "FIT", requires = "library")]
+    #[arg(long, value_name = "FIT")]
     least_fit: Option<f32>,
     /// Match vegetation and shadow too
-    #[arg(long, requires = "library")]
+    #[arg(long)]
     no_masks: bool,
     /// Divide spectra by the mean of this featureless region
-    #[arg(long, value_name = "ID", requires = "library")]
+    #[arg(long, value_name = "ID")]
     pub bland_region: Option<Label>,
     /// Leave out the bands between two wavelengths; may be repeated
-    #[arg(long, value_name = "NM,NM", value_parser = range, requires = "image")]
+    #[arg(long, value_name = "NM,NM", value_parser = range)]
     bad_bands: Vec<[f64; 2]>,
     /// The wavelengths that the rover's instrument covers [default: the scene's]
     #[arg(long, value_name = "NM,NM", value_parser = range)]
@@ -39,9 +39,9 @@ pub struct RecognitionOptions {
     /// The width of its bands [default: the scene's]
     #[arg(long, value_name = "NM")]
     rover_resolution: Option<f64>,
-    /// Its noise beyond the scene's, as a share of the signal
-    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
-    rover_noise: f64,
+    /// Its noise beyond the scene's, as a share of the signal [default: 0]
+    #[arg(long, value_name = "SHARE")]
+    rover_noise: Option<f64>,
 }
 
 /// With nothing else to go by, all minerals of a library are mapped if it has no more than this.
@@ -49,6 +49,9 @@ const SMALL_LIBRARY: usize = 32;
 
 impl RecognitionOptions {
     pub fn apply(&self, mission: &mut Mission) -> Result<()> {
+        if mission.sources.library.is_none() && !self.pick.is_empty() {
+            return Err(Error::invalid("--pick needs a library: give --library"));
+        }
         if let Some(path) = mission.sources.library.clone() {
             let library = Library::read(&path)?;
             let all = library.mineral_names();
@@ -63,7 +66,9 @@ impl RecognitionOptions {
                 }
             }
         }
-        if let Some(path) = mission.sources.scene.as_ref().filter(|_| !self.bad_bands.is_empty()) {
+        if !self.bad_bands.is_empty() {
+            let no_scene = || Error::invalid("--bad-bands needs a scene: give --image");
+            let path = mission.sources.scene.as_ref().ok_or_else(no_scene)?;
             let is_bad =
                 |nm: f64| self.bad_bands.iter().any(|[from, to]| (*from..=*to).contains(&nm));
             let image = Image::open(path)?.corrected(&mission.sources.corrections)?;
@@ -73,18 +78,20 @@ impl RecognitionOptions {
                 .positions(|band| !band.flagged_bad && band.wavelength_nm.is_some_and(is_bad));
             mission.apply(RecognitionEdit::SwitchedBands(switched.collect()))?;
         }
+        let old = mission.recognition.matching.clone();
         let matching = Settings {
-            method: if self.spectral_angle { Method::SpectralAngle } else { Method::FeatureFit },
-            range_nm: self.match_range,
-            least_fit: self.least_fit,
-            mask_vegetation: !self.no_masks,
-            mask_shadow: !self.no_masks,
-            bland: None,
+            method: if self.spectral_angle { Method::SpectralAngle } else { old.method },
+            range_nm: self.match_range.or(old.range_nm),
+            least_fit: self.least_fit.or(old.least_fit),
+            mask_vegetation: old.mask_vegetation && !self.no_masks,
+            mask_shadow: old.mask_shadow && !self.no_masks,
+            ..old
         };
+        let old = &mission.recognition.instrument;
         let instrument = Instrument {
-            range_nm: self.rover_range,
-            resolution_nm: self.rover_resolution,
-            noise: self.rover_noise,
+            range_nm: self.rover_range.or(old.range_nm),
+            resolution_nm: self.rover_resolution.or(old.resolution_nm),
+            noise: self.rover_noise.unwrap_or(old.noise),
         };
         let edits = [RecognitionEdit::Matching(matching), RecognitionEdit::Instrument(instrument)];
         mission.apply(Edit::All(edits.map(Edit::from).into()))

@@ -6,7 +6,6 @@ use serde_json::json;
 
 use super::report::Report;
 use crate::Result;
-use crate::disk::Watched;
 use crate::mission::{Mission, SourceEdit, Sources};
 use crate::quantity::count;
 
@@ -24,7 +23,7 @@ pub struct Relink {
 
 impl Relink {
     pub fn run(self) -> Result<Report> {
-        let (file, old) = (Watched::new(&self.mission), Mission::open(&self.mission)?);
+        let (file, old) = (super::lock(&self.mission)?, Mission::open(&self.mission)?);
         let mut mission = old.clone();
         if let Some(place) = &self.place {
             mission.apply(old.find_moved(place)?)?;
@@ -32,6 +31,7 @@ impl Relink {
         if let Some(scene) = mission.sources.scene.as_ref().filter(|_| self.accept_changes) {
             mission.apply(SourceEdit::SceneDigest(Sources::digest_of(scene)))?;
         }
+        super::follow_scene(&mut mission)?;
         super::save(&mission, &file)?;
         let found = mission.files().filter(|path| !old.files().contains(path)).collect_vec();
         let missing = mission.files().filter(|path| !path.exists()).collect_vec();

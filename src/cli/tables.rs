@@ -9,7 +9,7 @@ use super::report::Report;
 use crate::Result;
 use crate::analysis::TableKind;
 use crate::disk::write_atomically;
-use crate::mission::VehicleFile;
+use crate::mission::{Guard, VehicleFile};
 use crate::scene::vectors;
 use crate::workbench::Workbench;
 
@@ -53,9 +53,7 @@ impl Tables {
             .chain([&self.regions, &self.targets, &self.vehicle])
             .flatten()
             .collect_vec();
-        paths
-            .iter()
-            .try_for_each(|path| mission.check_output(path, Some(&self.subject.mission)))?;
+        Guard::of(mission).reading([&self.subject.mission]).check_all(&paths)?;
         for (kind, path) in TableKind::ALL.into_iter().zip(tables) {
             if let Some(path) = path {
                 write_atomically(

@@ -84,16 +84,10 @@ impl App {
     }
 
     fn commands_from_outside(&mut self, context: &Context) -> Vec<Command> {
-        let (dropped, closing) = context.input(|input| {
-            let path = input.raw.dropped_files.first().map(|file| file.path().to_owned());
-            (path, input.viewport().close_requested())
-        });
+        let dropped = context
+            .input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
         if let Some(path) = dropped {
             self.files.open(Opening::File(path));
-        }
-        if closing && !self.files.has_quit() {
-            context.send_viewport_cmd(ViewportCommand::CancelClose);
-            return vec![Command::Quit];
         }
         if self.files.is_asking() || self.sheet.is_some() {
             return Vec::new();
@@ -144,6 +138,19 @@ impl App {
 }
 
 impl eframe::App for App {
+    /// All that eframe calls while the window is minimised or covered.
+    fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
+        if context.input(|input| input.viewport().close_requested()) && !self.files.has_quit() {
+            context.send_viewport_cmd(ViewportCommand::CancelClose);
+            // Leaving may raise a question, which has to be seen.
+            context.send_viewport_cmd(ViewportCommand::Minimized(false));
+            context.send_viewport_cmd(ViewportCommand::Focus);
+            context.send_viewport_cmd(ViewportCommand::RequestPaintWhileHidden);
+            self.run(context, Command::Quit);
+        }
+        self.files.keep_draft(context, self.document.as_ref(), &mut self.notices);
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let context = ui.ctx().clone();
         theme::follow(&context);

@@ -10,7 +10,7 @@ use super::tools::Tools;
 use crate::analysis::{Scenario, request};
 use crate::disk::write_atomically;
 use crate::geo::Pixel;
-use crate::mission::{Edit, Mission, RegionEdit};
+use crate::mission::{Edit, Mission, Output, RegionEdit};
 use crate::raster::Label;
 use crate::uplink::Format;
 use crate::work::Progress;
@@ -184,7 +184,18 @@ impl Desk {
         ending: &str,
         write: impl FnOnce(&Path, &Progress) -> Result<()> + Send + 'static,
     ) {
-        self.errand = Some(Errand::Write(title.to_owned(), ending.to_owned(), Box::new(write)));
+        self.save_output(Output::Derived, title, ending, write);
+    }
+
+    /// The same for a file that may replace more than a derived one may.
+    pub fn save_output(
+        &mut self,
+        output: Output,
+        title: &str,
+        ending: &str,
+        write: impl FnOnce(&Path, &Progress) -> Result<()> + Send + 'static,
+    ) {
+        self.errand = Some(Errand::Write(title.into(), ending.into(), output, Box::new(write)));
     }
 
     /// Asks which file to read. `take` gets its path on the UI thread.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::Mission;
 use crate::disk::{Watched, digest, file_name, folder_of, followed, resolved};
-use crate::geo::{Alignment, Tie};
+use crate::geo::{Alignment, Grid, Tie};
 use crate::scene::{Corrections, Image};
 use crate::{Error, Result};
 
@@ -39,8 +39,12 @@ pub struct Sources {
 pub enum SourceEdit {
     /// Replaces what is said about the scene.
     Corrections(Corrections),
+    /// Takes another file, of the same size and with this digest, as the scene.
+    Scene(PathBuf, String),
     /// Takes the scene as it is now.
     SceneDigest(String),
+    /// Lays the grid where the scene's file says that it lies.
+    Georeference(Grid),
     /// Adds a further image on top.
     AddImage(PathBuf),
     /// Removes a further image.
@@ -60,6 +64,7 @@ pub enum SourceEdit {
 impl SourceEdit {
     pub(super) fn name(&self) -> &'static str {
         match self {
+            Self::Scene(..) | Self::Georeference(_) => "scene",
             Self::Corrections(_) | Self::SceneDigest(_) | Self::TerrainAsScene => "scene settings",
             Self::AddImage(_) | Self::RemoveImage(_) => "image",
             Self::AddReference(_) | Self::RemoveReference(_) => "vector layer",
@@ -135,7 +140,13 @@ impl Mission {
         let sources = &mut *self.sources;
         match edit {
             SourceEdit::Corrections(corrections) => sources.corrections = corrections,
+            SourceEdit::Scene(path, digest) => {
+                (sources.scene, sources.scene_digest) = (Some(path), Some(digest));
+            }
             SourceEdit::SceneDigest(digest) => sources.scene_digest = Some(digest),
+            SourceEdit::Georeference(Grid { map_from_pixel, crs_wkt, .. }) => {
+                (self.grid.map_from_pixel, self.grid.crs_wkt) = (map_from_pixel, crs_wkt);
+            }
             SourceEdit::AddImage(path) if sources.images.contains(&path) => {}
             SourceEdit::AddImage(path) => sources.images.push(path),
             SourceEdit::RemoveImage(path) => sources.images.retain(|image| *image != path),
@@ -172,6 +183,18 @@ impl Mission {
         sources.check()
     }
 
+    /// The edit that follows its scene, if that no longer lies where the mission has it.
+    pub fn georeference_of(&self, scene: &Image) -> Option<SourceEdit> {
+        let (old, new) = (&*self.grid, scene.grid());
+        let corners = [[0.0, 0.0], [old.width.into(), old.height.into()]];
+        let place = |grid: &Grid| Some((grid.body(), grid.lon_lat(&corners)?));
+        // Another version of GDAL may spell the same system differently.
+        let is_same_system =
+            || old.crs_wkt == new.crs_wkt || place(old).is_some_and(|old| Some(old) == place(new));
+        let is_same = old.map_from_pixel == new.map_from_pixel && is_same_system();
+        (!is_same).then(|| SourceEdit::Georeference(new.clone()))
+    }
+
     /// Every file that it names, models included.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.sources.paths().chain(self.exploration.models.values()).unique()
@@ -201,47 +224,10 @@ impl Mission {
         let none = || Error::file(&place, format!("{} is not there", file_name(first)));
         (!moves.is_empty()).then_some(SourceEdit::Relink(moves)).ok_or_else(none)
     }
-
-    /// Fails if an export to `output` would replace any mission, or a file that this one needs.
-    /// A hypothesis map is an export itself, and may be replaced unless it is its `own` file.
-    pub fn check_output(&self, output: &Path, own: Option<&Path>) -> Result<()> {
-        self.check_unneeded(output, own)?;
-        if Self::is_whole_mission(output) {
-            return Err(Error::file(output, "it is a mission, so choose another name"));
-        }
-        Ok(())
-    }
-
-    /// Fails if writing to `output` would replace a file that the mission refers to, a header or
-    /// label that belongs to one, or its `own` file. Only a model may replace a model.
-    pub(super) fn check_unneeded(&self, output: &Path, own: Option<&Path>) -> Result<()> {
-        let is_model = output.extension() == Some("safetensors".as_ref());
-        // An ENVI raster is written as two files, whichever is named.
-        let is_envi =
-            ["img", "dat", "hdr"].iter().any(|ending| output.extension() == Some(ending.as_ref()));
-        let pair = ["hdr", "img"]
-            .map(|ending| output.with_extension(ending))
-            .into_iter()
-            .filter(|_| is_envi);
-        let targets = pair.chain([output.to_owned()]).map(|path| followed(&path)).collect_vec();
-
-        let models = self.exploration.models.values().filter(|_| !is_model).cloned();
-        // Only a file that is there can be part of a raster, which spares opening them for a new one.
-        let may_be_part = targets.iter().any(|target| target.exists());
-        let sources = self
-            .sources
-            .paths()
-            .flat_map(|path| if may_be_part { parts(path) } else { vec![path.clone()] });
-        let mut inputs = sources.chain(models).chain(own.map(Path::to_owned));
-        if inputs.any(|input| targets.contains(&followed(&input))) {
-            return Err(Error::file(output, "the mission needs this file, so choose another name"));
-        }
-        Ok(())
-    }
 }
 
 /// The files that a source consists of: a raster's, or a library's.
-fn parts(path: &Path) -> Vec<PathBuf> {
+pub(super) fn parts(path: &Path) -> Vec<PathBuf> {
     let of_library = |_| {
         let inside = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         inside.chain(["hdr", "sli"].map(|ending| path.with_extension(ending))).collect()

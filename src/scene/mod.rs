@@ -27,7 +27,7 @@ pub use instrument::Instrument;
 pub use mask::read_mask;
 pub use overlay::Overlay;
 pub use terrain::Terrain;
-pub use write::{write_cube, write_layers};
+pub use write::{files_written, write_cube, write_layers};
 
 use crate::geo::PixelRect;
 

@@ -1,6 +1,5 @@
-use std::ffi::OsStr;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gdal::cpl::CslStringList;
 use gdal::raster::{ColorEntry, ColorTable, PaletteInterpretation, RasterBand};
@@ -9,8 +8,8 @@ use itertools::Itertools;
 use ndarray::Array3;
 
 use super::format::{CLASS_NAME_KEY, Fault, extension, transfer};
-use super::{Class, strips};
-use crate::disk::scratch_beside;
+use super::{Class, Image, strips, vectors};
+use crate::disk::{Scratch, file_name, followed, remove_if_there, replace};
 use crate::geo::{Grid, PixelRect, prepare_gdal};
 use crate::raster::category_colour;
 use crate::{Error, Result};
@@ -37,6 +36,50 @@ pub fn write_cube(
     let stored = |value: f32| if value.is_nan() { CUBE_FILL } else { value * CUBE_SCALE };
     let values = |strip| values(strip).mapv_into(stored);
     write_raster(path.as_ref(), grid, Content::Cube(wavelengths_nm), &values)
+}
+
+/// Every file that writing to `path` makes, replaces or removes, apart from their
+/// [sidecars](crate::disk::sidecars). It fails if one is the header of another raster.
+pub fn files_written(path: &Path) -> Result<Vec<PathBuf>> {
+    let Some(Target { data, header, outdated, .. }) = Target::of(path) else {
+        return Ok([path.to_owned()].into_iter().chain(vectors::companions(path)).collect());
+    };
+    let headers = header.into_iter().chain(outdated).collect_vec();
+    for header in headers.iter().filter(|header| extension(header) == "hdr" && header.exists()) {
+        let parts = Image::open_even_if_blank(header).map(|owner| owner.files());
+        let parts = parts.unwrap_or_default().iter().map(|part| followed(part)).collect_vec();
+        if parts.contains(&followed(header)) && !parts.contains(&followed(&data)) {
+            let cause =
+                format!("{} belongs to another raster, so choose another name", file_name(header));
+            return Err(Error::file(path, cause));
+        }
+    }
+    Ok([data].into_iter().chain(headers).collect())
+}
+
+/// The files of a raster that is to be written.
+struct Target {
+    format: Format,
+    data: PathBuf,
+    header: Option<PathBuf>,
+    /// The other names under which a reader would find an earlier raster's header or statistics.
+    outdated: Vec<PathBuf>,
+}
+
+impl Target {
+    fn of(path: &Path) -> Option<Self> {
+        let (format, data, header) = match extension(path).as_str() {
+            "tif" | "tiff" => (Format::GeoTiff, path.to_owned(), None),
+            "img" | "dat" => (Format::Envi, path.to_owned(), Some(path.with_extension("hdr"))),
+            "hdr" => (Format::Envi, path.with_extension("img"), Some(path.to_owned())),
+            _ => return None,
+        };
+        let names = ["hdr", "HDR", "sta"]
+            .into_iter()
+            .flat_map(|ending| [data.with_extension(ending), data.with_added_extension(ending)]);
+        let is_outdated = |name: &PathBuf| header.as_ref().is_some_and(|header| header != name);
+        Some(Self { outdated: names.filter(is_outdated).collect(), format, data, header })
+    }
 }
 
 const CUBE_SCALE: f32 = 10_000.0;
@@ -66,27 +109,21 @@ pub(super) fn write_raster(
     values: Values,
 ) -> Result<()> {
     let write = || -> Result<(), Fault> {
-        let (format, data) = match extension(path).as_str() {
-            "tif" | "tiff" => (Format::GeoTiff, path.to_owned()),
-            "img" | "dat" => (Format::Envi, path.to_owned()),
-            "hdr" => (Format::Envi, path.with_extension("img")),
-            _ => return Err("expected a name that ends in .tif (GeoTIFF) or .img (ENVI)".into()),
-        };
-        let scratch = scratch_beside(&data)?;
+        let Target { format, data, header, outdated } =
+            Target::of(path).ok_or("expected a name that ends in .tif (GeoTIFF) or .img (ENVI)")?;
+        let scratch = Scratch::beside(&data)?;
         let draft = scratch.path().join("raster");
         fill(create(&draft, format, grid, content)?, grid, values)?;
 
-        if format == Format::Envi {
+        outdated.iter().try_for_each(|file| remove_if_there(file))?;
+        if let Some(header) = header {
             // GDAL describes the file by the path that it was written to.
-            let header = fs::read_to_string(draft.with_extension("hdr"))?;
-            let name = data.file_name().and_then(OsStr::to_str).unwrap_or_default();
-            fs::write(
-                draft.with_extension("hdr"),
-                header.replace(&*draft.to_string_lossy(), name),
-            )?;
-            fs::rename(draft.with_extension("hdr"), data.with_extension("hdr"))?;
+            let drafted = draft.with_extension("hdr");
+            let text = fs::read_to_string(&drafted)?;
+            fs::write(&drafted, text.replace(&*draft.to_string_lossy(), &file_name(&data)))?;
+            replace(&drafted, &header)?;
         }
-        Ok(fs::rename(draft, data)?)
+        Ok(replace(&draft, &data)?)
     };
     write().map_err(|fault| Error::file(path, fault))
 }

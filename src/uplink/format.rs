@@ -2,6 +2,7 @@ use std::str::FromStr;
 
 use itertools::Itertools;
 
+use crate::mission::Output;
 use crate::{Error, Result};
 
 /// A kind of file that a command plan is written as.
@@ -70,6 +71,11 @@ impl Format {
     /// Whether a vehicle runs it as it stands, so that it must not go on past a night.
     pub fn holds_one_day(self) -> bool {
         matches!(self, Self::SeqJson | Self::Qgc | Self::Mavlink)
+    }
+
+    /// What a file of it may replace.
+    pub fn output(self) -> Output {
+        if self == Self::HypothesisMap { Output::HypothesisMap } else { Output::Derived }
     }
 
     /// Fails if it cannot describe a scene on this body, or on none.

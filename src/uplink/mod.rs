@@ -22,8 +22,8 @@ use itertools::Itertools;
 pub use plan::{Command, CommandPlan, Stop};
 
 use crate::analysis::Beliefs;
-use crate::disk::{Watched, file_name};
-use crate::mission::{Fingerprint, Mission, Onboard};
+use crate::disk::{Locked, Watched, file_name, write_atomically};
+use crate::mission::{Fingerprint, Guard, Mission, Onboard};
 use crate::scene::Image;
 use crate::{Error, Result, Shared};
 
@@ -57,7 +57,29 @@ struct Sheet<'a> {
     origin: BTreeMap<String, String>,
 }
 
+/// What an export has put on the disk.
+pub struct Written {
+    /// The size of its file.
+    pub bytes: usize,
+}
+
 impl Export {
+    /// Writes it, if the `guard` allows that.
+    pub fn write(&self, path: &Path, guard: &Guard) -> Result<Written> {
+        let bytes = self.bytes()?;
+        let format = match self.contents {
+            Contents::Plan(format, ..) => format,
+            Contents::HypothesisMap(_) => Format::HypothesisMap,
+        };
+        // A hypothesis map that is there may be taking in measurements. The first check keeps an
+        // export from waiting for the lock on its own mission.
+        guard.check(path, &format.output())?;
+        let _locked = Locked::new(path)?;
+        guard.check(path, &format.output())?;
+        write_atomically(path, &bytes)?;
+        Ok(Written { bytes: bytes.len() })
+    }
+
     /// The file's bytes, which depend on nothing but the export. It fails for a plan that breaks a
     /// rule, and for a format that cannot describe the scene.
     pub fn bytes(&self) -> Result<Vec<u8>> {

@@ -69,6 +69,8 @@ fn a_process_that_is_killed_while_it_saves_leaves_a_whole_mission() {
             .expect("it is one of the two")] += 1;
     }
     assert!(found.iter().all(|&times| times > 0), "the kills fell between no saves: {found:?}");
+    missions[0].save(&folder.path().join("other.json")).unwrap();
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2, "a draft is left over");
 }
 
 #[cfg(unix)]
@@ -161,17 +163,54 @@ fn a_file_that_changed_on_disk_is_overwritten_only_on_request() {
     shell.json(NEW_WORLD);
     let mut window = launch(&shell, Some("world.json"));
     paint(&mut window);
-    shell.write("back.csv", "col,row,reading\n1,1,M01\n");
-    shell.json("observe world.json back.csv");
-    for (answer, measurements) in [("Cancel", 1), ("Overwrite", 0)] {
+    let on_disk = || Mission::open(&shell.path("world.json")).unwrap();
+    shell.json("set world.json --seed 7");
+    for (answer, seed) in [("Cancel", 7), ("Overwrite", 0)] {
         window.press(Modifiers::COMMAND, Key::S);
         assert!(window.shows("world has changed on disk"));
         window.click(&[answer]);
-        assert_eq!(
-            Mission::open(&shell.path("world.json")).unwrap().measurements.len(),
-            measurements
-        );
+        assert_eq!(on_disk().seed, seed);
     }
+
+    paint(&mut window);
+    shell.write("back.csv", "col,row,reading\n1,1,M01\n");
+    shell.json("observe world.json back.csv");
+    window.press(Modifiers::COMMAND, Key::S);
+    assert!(
+        window.shows("holds measurements that this window lacks") && !window.shows("Overwrite")
+    );
+    window.click(&["Cancel"]);
+    assert_eq!(on_disk().measurements.len(), 1);
+}
+
+#[test]
+fn a_hidden_window_keeps_its_draft_and_asks_before_it_closes() {
+    let shell = Shell::new(&shared!(""));
+    shell.json(NEW_WORLD);
+    let mut window = launch(&shell, Some("world.json"));
+    paint(&mut window);
+    window.wait_for_autosave();
+    paint(&mut window);
+    paint(&mut window);
+    let hidden_frame = |window: &mut Window, events| {
+        let (context, mut input) = (window.harness.ctx.clone(), egui::RawInput::default());
+        input.viewports.entry(egui::ViewportId::ROOT).or_default().events = events;
+        let (app, mut frame) = (window.harness.state_mut(), eframe::Frame::_new_kittest());
+        context.run_logic(&input, |context| eframe::App::logic(app, context, &mut frame))
+    };
+    let folder = shell.path("data/drafts").read_dir().unwrap().next().unwrap().unwrap().path();
+    let began = Instant::now();
+    while Mission::open(&folder.join("mission.json")).unwrap() != window.mission() {
+        assert!(began.elapsed() < Duration::from_secs(30), "the draft stays behind");
+        let _ = hidden_frame(&mut window, Vec::new());
+        std::thread::sleep(Duration::from_millis(100));
+    }
+
+    let output = hidden_frame(&mut window, vec![egui::ViewportEvent::Close]);
+    let commands = &output.viewport_commands[&egui::ViewportId::ROOT];
+    assert!(commands.contains(&egui::ViewportCommand::CancelClose));
+    window.settle();
+    assert!(window.shows("Save the changes to world?"));
 }
 
 #[test]

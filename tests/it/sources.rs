@@ -12,7 +12,7 @@ use crate::support::{assert_near, shared};
 use crate::window::Window;
 
 /// Writes a raster whose every band holds a function of the pixel.
-fn write(
+pub fn write(
     shell: &Shell,
     name: &str,
     grid: &Grid,
@@ -28,7 +28,7 @@ fn write(
     write_layers(shell.path(name), grid, &vec![String::new(); bands], strip).unwrap();
 }
 
-fn placed(width: u32, height: u32, epsg: u32, [x, y]: [f64; 2], size: f64) -> Grid {
+pub fn placed(width: u32, height: u32, epsg: u32, [x, y]: [f64; 2], size: f64) -> Grid {
     let wkt = gdal::spatial_ref::SpatialRef::from_epsg(epsg).unwrap().to_wkt().unwrap();
     Grid {
         map_from_pixel: Some([x, size, 0.0, y, 0.0, -size]),

@@ -12,6 +12,7 @@ pub use puck::Puck;
 
 use super::report::Report;
 use crate::cli::progress;
+use crate::mission::Guard;
 use crate::novelty::{Channels, Embedding, Model, Source, TileSize, Tiles};
 use crate::scene::{Image, Terrain};
 use crate::{Error, Result};
@@ -58,6 +59,10 @@ impl Novelty {
 }
 
 impl Scene {
+    fn guard(&self) -> Guard {
+        Guard::default().reading([&self.image]).reading(&self.elevation)
+    }
+
     /// An image as these options cut it, with the given channels or those that suit it.
     fn source(&self, image: &Path, channels: Option<Channels>) -> Result<Source> {
         let source = Source::new(Image::open(image)?);

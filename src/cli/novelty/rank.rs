@@ -7,8 +7,9 @@ use serde_json::json;
 use super::{Scene, embed};
 use crate::cli::report::{Report, columns};
 use crate::geo::Pixel;
-use crate::mission::Mission;
+use crate::mission::Output;
 use crate::novelty::{Candidates, Explorer, Likeness, Model, Scorer, Tile};
+use crate::scene::Image;
 use crate::{Error, Result};
 
 #[derive(Args)]
@@ -46,9 +47,8 @@ impl Rank {
         seen.into_iter().for_each(|tile| explorer.see(tile));
 
         if let Some(out) = &self.out {
-            let mission = Mission::of_scene(&self.scene.image)?;
-            mission.check_output(out, Some(&self.model))?;
-            explorer.write_layer(out, &mission.grid)?;
+            self.scene.guard().reading([&self.model]).check(out, &Output::Derived)?;
+            explorer.write_layer(out, Image::open(&self.scene.image)?.grid())?;
         }
 
         let ranking = explorer.ranking(Candidates::Anywhere).into_iter().take(self.top);

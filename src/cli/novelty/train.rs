@@ -1,20 +1,19 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Args, ValueEnum, value_parser};
-use itertools::{Itertools, chain};
+use itertools::Itertools;
 use serde_json::json;
 
 use super::Scene;
+use crate::Result;
 use crate::cli::progress;
 use crate::cli::report::{Report, facts};
-use crate::disk::{folder_of, followed};
+use crate::mission::Output;
 use crate::novelty::autoencoder::Kind;
-use crate::novelty::{Channels, Model, Source, State, Tiles, Training};
+use crate::novelty::{Channels, Model, State, Tiles, Training};
 use crate::quantity::duration;
-use crate::scene::Terrain;
 use crate::stats::mean;
-use crate::{Error, Result};
 
 #[derive(Args)]
 pub struct Train {
@@ -52,7 +51,7 @@ impl Train {
         let earlier = self.resume.as_ref().map(Model::load).transpose()?;
         let channels = earlier.as_ref().map(Model::channels).or(self.input.map(Channels::from));
         let source = self.scene.source(&self.scene.image, channels)?;
-        check_output(&self.out, &source)?;
+        self.scene.guard().check(&self.out, &Output::Model)?;
         let tiles = progress::reported("Cutting tiles", |progress| Tiles::cut(&source, progress))?;
         let mut training = match (earlier, self.autoencoder) {
             (Some(model), _) => Training::from_model(&tiles, &model, self.seed)?,
@@ -125,16 +124,4 @@ pub fn train(
         ));
     }
     Ok(())
-}
-
-/// Fails before any training if the model would replace an input or has nowhere to go.
-fn check_output(out: &Path, source: &Source) -> Result<()> {
-    let mut inputs = chain!(source.image.files(), source.terrain.iter().flat_map(Terrain::files));
-    if inputs.any(|input| followed(&input) == followed(out)) {
-        return Err(Error::file(out, "the training reads this file, so choose another name"));
-    }
-    match folder_of(out).is_dir() && !out.is_dir() {
-        true => Ok(()),
-        false => Err(Error::file(out, "is not the name of a file in a folder that exists")),
-    }
 }

@@ -27,6 +27,7 @@ use writing::Writing;
 use super::document::{Document, Part};
 use super::guide::Guide;
 use super::notices::Notices;
+use crate::mission::Output;
 use crate::render::Gpu;
 use crate::uplink::Format;
 use crate::workbench::{Lane, Pool, Task};
@@ -61,7 +62,7 @@ enum Purpose {
     Read(Read),
     Export(Format, Option<i64>),
     Capture(Part),
-    Write(Write),
+    Write(Output, Write),
 }
 
 impl Files {
@@ -87,7 +88,7 @@ impl Files {
     pub fn is_asking(&self) -> bool {
         self.picker.is_some()
             || self.leaving.is_some()
-            || self.writing.is_in_conflict
+            || self.writing.conflict.is_some()
             || !self.orphans.is_empty()
     }
 
@@ -118,7 +119,7 @@ impl Files {
 
     pub fn save(&mut self, document: &Document) {
         match &document.home {
-            Some(home) => self.writing.save = Some(Save::at_home(home)),
+            Some(home) => self.writing.save = Some(Save::to(home.path.clone())),
             None => self.ask_where_to_save(document),
         }
     }
@@ -178,7 +179,17 @@ impl Files {
         }
         self.follow_leaving(context, gpu, document);
         self.follow_orphans(context);
-        if let Err(error) = self.autosave.follow(context, &self.pool, document.as_ref()) {
+        self.keep_draft(context, document.as_ref(), notices);
+    }
+
+    /// The part of that which shows nothing, and so goes on while the window is hidden.
+    pub fn keep_draft(
+        &mut self,
+        context: &Context,
+        document: Option<&Document>,
+        notices: &mut Notices,
+    ) {
+        if let Err(error) = self.autosave.follow(context, &self.pool, document) {
             notices.failed(&error);
         }
         // A draft that outlived a deliberate exit would be taken for a crash.
@@ -196,9 +207,9 @@ impl Files {
             Some(Errand::Read(title, read)) => {
                 self.ask(Purpose::Read(read), Question::to_read(&title))
             }
-            Some(Errand::Write(title, ending, write)) => {
+            Some(Errand::Write(title, ending, output, write)) => {
                 self.ask(
-                    Purpose::Write(write),
+                    Purpose::Write(output, write),
                     Question::to_write(&title, document.suggested_path(&ending)),
                 );
             }
@@ -221,16 +232,17 @@ impl Files {
             (Purpose::Capture(part), Some(document)) => {
                 self.writing.capture = Some(Capture::new(path, document.place_of(part)))
             }
-            (Purpose::Write(write), Some(document)) => self.writing.write(path, write, document),
+            (Purpose::Write(output, write), Some(document)) => {
+                self.writing.write(path, output, write, document)
+            }
             (Purpose::Read(read), Some(document)) => read(&mut document.desk, path),
         }
     }
 
     fn follow_conflict(&mut self, context: &Context, document: &Document) {
-        let asked =
-            self.writing.is_in_conflict.then(|| questions::changed_on_disk(context, document));
-        let Some(verdict) = asked.flatten() else { return };
-        self.writing.is_in_conflict = false;
+        let ask = |conflict| questions::changed_on_disk(context, document, conflict);
+        let Some(verdict) = self.writing.conflict.and_then(ask) else { return };
+        self.writing.conflict = None;
         match verdict {
             Verdict::Keep => self.ask_where_to_save(document),
             Verdict::Discard => {

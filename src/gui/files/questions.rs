@@ -4,6 +4,7 @@ use chrono::{DateTime, Local};
 use egui::Context;
 
 use super::recovery::Orphan;
+use super::saving::Conflict;
 use crate::gui::document::Document;
 use crate::gui::widgets::ask;
 
@@ -44,12 +45,25 @@ pub fn unsaved(context: &Context, document: &Document) -> Option<Verdict> {
     }
 }
 
-pub fn changed_on_disk(context: &Context, document: &Document) -> Option<Verdict> {
+pub fn changed_on_disk(
+    context: &Context,
+    document: &Document,
+    conflict: Conflict,
+) -> Option<Verdict> {
     let title = format!("{} has changed on disk", document.desk.name);
-    let text = "Something else has written its file since this window last did. Overwriting it loses those changes.";
     let answers =
         [("Save as…", Verdict::Keep), ("Cancel", Verdict::Cancel), ("Overwrite", Verdict::Discard)];
-    ask(context, &title, text, &answers, Verdict::Cancel)
+    let (text, answers) = match conflict {
+        Conflict::Settings => (
+            "Something else has written its file since this window last did. Overwriting it loses those changes.",
+            &answers[..],
+        ),
+        Conflict::Measurements => (
+            "Its file now holds measurements that this window lacks, so it cannot be overwritten. Save under another name, or open it again.",
+            &answers[..2],
+        ),
+    };
+    ask(context, &title, text, answers, Verdict::Cancel)
 }
 
 pub fn orphan(context: &Context, orphan: &Orphan) -> Option<Verdict> {

@@ -6,12 +6,12 @@ use egui::Context;
 
 use super::capture::Capture;
 use super::errand::Write;
-use super::saving::Save;
+use super::saving::{Conflict, Save};
 use crate::Result;
-use crate::disk::{Watched, file_name, write_atomically};
+use crate::disk::{Watched, file_name};
 use crate::gui::document::Document;
 use crate::gui::notices::Notices;
-use crate::mission::{Edit, Mission, SavedPlan};
+use crate::mission::{Edit, Guard, Mission, Output, SavedPlan};
 use crate::uplink::Format;
 use crate::work::Progress;
 use crate::workbench::{Lane, Task, Unready, Workbench};
@@ -27,7 +27,7 @@ pub struct Writing {
     /// A picture waits for its frame.
     pub capture: Option<Capture>,
     /// A save found the mission's file changed by something else, and left it alone.
-    pub is_in_conflict: bool,
+    pub conflict: Option<Conflict>,
 }
 
 pub enum Written {
@@ -35,7 +35,7 @@ pub enum Written {
     Mission(Watched, Box<Mission>),
     /// With what the mission is to record of it.
     File(PathBuf, Option<Edit>),
-    Nothing,
+    Nothing(Conflict),
 }
 
 impl Writing {
@@ -43,11 +43,15 @@ impl Writing {
         !self.tasks.is_empty()
             || self.save.is_some()
             || self.export.is_some()
-            || self.is_in_conflict
+            || self.conflict.is_some()
     }
 
-    pub fn write(&mut self, path: PathBuf, write: Write, document: &Document) {
-        self.spawn(path, move |path, progress| write(path, progress).map(|()| None), document);
+    pub fn write(&mut self, path: PathBuf, output: Output, write: Write, document: &Document) {
+        let write = move |path: &Path, guard: &Guard, progress: &Progress| {
+            guard.check(path, &output)?;
+            write(path, progress).map(|()| None)
+        };
+        self.spawn(path, write, document);
     }
 
     /// Takes in what has ended, and starts what has been waiting.
@@ -71,7 +75,7 @@ impl Writing {
                     edit.into_iter()
                         .for_each(|edit| document.desk.edit_later("Recording", |_, _| Ok(edit)));
                 }
-                Ok(Written::Nothing) => self.is_in_conflict = true,
+                Ok(Written::Nothing(conflict)) => self.conflict = Some(conflict),
                 Err(error) => outcome = Err(error),
             }
         }
@@ -84,7 +88,7 @@ impl Writing {
         if let Some(write) = self.capture.as_mut().and_then(|capture| capture.poll(context))
             && let Some(capture) = self.capture.take()
         {
-            self.write(capture.path, write, document);
+            self.write(capture.path, Output::Derived, write, document);
         }
         outcome.and(self.follow_export(document))
     }
@@ -98,8 +102,8 @@ impl Writing {
             Ok(export) => {
                 let is_for_rover = !matches!(format, Format::Report | Format::HypothesisMap);
                 let sent = is_for_rover.then(|| bench.plan().ok()).flatten();
-                let write = move |path: &Path, _: &Progress| {
-                    write_atomically(path, &export.bytes()?)?;
+                let write = move |path: &Path, guard: &Guard, _: &Progress| {
+                    export.write(path, guard)?;
                     Ok(sent.map(|plan| {
                         Edit::Plan(Some(SavedPlan { is_sent: true, ..plan.saved(&export.mission) }))
                     }))
@@ -113,13 +117,13 @@ impl Writing {
     fn spawn(
         &mut self,
         path: PathBuf,
-        write: impl FnOnce(&Path, &Progress) -> Result<Option<Edit>> + Send + 'static,
+        write: impl FnOnce(&Path, &Guard, &Progress) -> Result<Option<Edit>> + Send + 'static,
         document: &Document,
     ) {
         let (mission, own) = (document.desk.mission(), document.home.clone().map(|home| home.path));
         self.tasks.push(document.desk.bench.pool.spawn(Lane::Medium, "Writing", move |progress| {
-            mission.check_output(&path, own.as_deref())?;
-            write(&path, progress).map(|edit| Written::File(path, edit))
+            write(&path, &Guard::of(&mission).reading(own), progress)
+                .map(|edit| Written::File(path, edit))
         }));
     }
 }

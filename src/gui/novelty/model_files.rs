@@ -8,7 +8,7 @@ use egui::{Button, Ui};
 use crate::disk::resolved;
 use crate::gui::desk::Desk;
 use crate::gui::{icons, theme, widgets};
-use crate::mission::{Edit, ExplorationEdit};
+use crate::mission::{Edit, ExplorationEdit, Output};
 use crate::novelty::Model;
 use crate::novelty::autoencoder::Kind;
 
@@ -75,7 +75,7 @@ impl ModelFiles {
         let is_clicked = button.on_disabled_hover_text("There is no model yet").clicked();
         let Some(model) = model.filter(|_| is_clicked) else { return };
         let (sender, ending) = (self.sender.clone(), format!("-{}.safetensors", kind.name()));
-        desk.save_file("Save the model", &ending, move |path, _| {
+        desk.save_output(Output::Model, "Save the model", &ending, move |path, _| {
             model.save(path)?;
             // Nobody listens once the mission is closed.
             sender.send((model, resolved(path))).ok();

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::read::absolute;
 use super::schema;
 use super::write::relative;
-use crate::disk::resolved;
 use crate::geo::Pixel;
 use crate::novelty::{self, Channels};
 use crate::{Result, mission};
@@ -78,7 +78,7 @@ impl Exploration {
             },
             kind: self.autoencoder.map_or(Ok(usual_kind), |name| name.parse())?,
             models: (self.models.into_iter())
-                .map(|(name, path)| Ok((name.parse()?, resolved(&folder.join(path)))))
+                .map(|(name, path)| Ok((name.parse()?, absolute(&path, folder))))
                 .collect::<Result<_>>()?,
             seen: self.seen.into_iter().map(|[col, row]| Pixel::new(col, row)).collect(),
             weight: self.weight,

@@ -18,7 +18,7 @@ use flate2::Compression;
 use flate2::bufread::{GzDecoder, GzEncoder};
 use serde::Deserialize;
 
-use super::Mission;
+use super::{Guard, Mission, Output};
 use crate::disk::{folder_of, followed, write_atomically};
 use crate::{Error, Result};
 
@@ -41,19 +41,31 @@ impl Mission {
 
     /// Whether a file is a mission, by its name or its contents, and so is no scene.
     pub fn is_mission_file(path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-            || Self::is_whole_mission(path)
-            || is_mission_from(path, &GZIP_MAGIC)
+        Self::is_named_like_one(path) || Self::is_stored_in(path)
     }
 
-    /// Whether a file holds a mission other than a hypothesis map.
-    pub(super) fn is_whole_mission(path: &Path) -> bool {
-        is_mission_from(path, b"{")
+    pub(super) fn is_named_like_one(path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    }
+
+    /// Whether a file says that it is a mission, even a damaged one or one of a later format.
+    pub fn is_stored_in(path: &Path) -> bool {
+        let mut head = Vec::new();
+        let is_read = path.is_file()
+            && File::open(path).and_then(|file| file.take(64).read_to_end(&mut head)).is_ok();
+        // Rasters are large, and seldom begin like either.
+        let may_be_one = head.starts_with(&GZIP_MAGIC)
+            || encoding_rs::UTF_8.decode(&head).0.trim_start().starts_with('{');
+        let names_format = |text: String| {
+            let mut values = text.split("\"format\"").skip(1);
+            values.any(|rest| rest.split('"').nth(1) == Some(FORMAT))
+        };
+        is_read && may_be_one && read_text(path).is_ok_and(names_format)
     }
 
     /// Writes the mission atomically, with paths relative to its folder.
     pub fn save(&self, path: &Path) -> Result<()> {
-        self.check_unneeded(path, None)?;
+        Guard::of(self).check(path, &Output::EditedMission)?;
         write_atomically(path, &self.to_bytes(folder_of(&followed(path)))?)
     }
 
@@ -69,15 +81,6 @@ impl Mission {
             .map_err(Error::invalid)?;
         Ok(bytes)
     }
-}
-
-/// Raw pixels may begin with any bytes, but they are not JSON to the end.
-fn is_mission_from(path: &Path, first_bytes: &[u8]) -> bool {
-    let mut first = [0; 2];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut first)).is_ok()
-        && first.starts_with(first_bytes)
-        && read_text(path).is_ok_and(|text| check_version(&text).is_ok())
 }
 
 fn read_text(path: &Path) -> Result<String> {

@@ -102,7 +102,7 @@ pub fn mission(file: schema::Mission, folder: &Path) -> Result<Mission> {
 
 fn sources(sources: schema::Sources, folder: &Path) -> Result<Sources> {
     let schema::Corrections { fill, scale, wavelengths_nm } = sources.corrections;
-    let absolute = |path: PathBuf| resolved(&folder.join(path));
+    let absolute = |path: PathBuf| absolute(&path, folder);
     let tie = |schema::Tie { shown, truly }| Tie { shown, truly };
     let ties = sources
         .control_points
@@ -121,6 +121,17 @@ fn sources(sources: schema::Sources, folder: &Path) -> Result<Sources> {
         ties: ties.collect(),
     };
     sources.check().map(|()| sources)
+}
+
+/// Backslashes are Windows's separators, unless a file here really has them in its name.
+pub fn absolute(path: &Path, folder: &Path) -> PathBuf {
+    let as_stored = folder.join(path);
+    resolved(&match path.to_str() {
+        Some(text) if text.contains('\\') && !as_stored.exists() => {
+            folder.join(text.replace('\\', "/"))
+        }
+        _ => as_stored,
+    })
 }
 
 fn days(days: Vec<schema::Day>, measurements: usize) -> Result<Vec<Day>> {

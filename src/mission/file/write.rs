@@ -1,6 +1,6 @@
 //! From a mission to the file's types.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use super::{FORMAT, VERSION, labels, schema};
 use crate::geo::{Grid, Pixel, PixelRect, Tie};
@@ -143,8 +143,13 @@ fn sources(sources: &Sources, folder: &Path) -> schema::Sources {
     }
 }
 
+/// With forward slashes, which every system reads.
 pub fn relative(path: &Path, folder: &Path) -> PathBuf {
-    pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.to_owned())
+    let path = pathdiff::diff_paths(path, folder).unwrap_or_else(|| path.to_owned());
+    match path.to_str() {
+        Some(text) if path.is_relative() => text.replace(MAIN_SEPARATOR, "/").into(),
+        _ => path,
+    }
 }
 
 fn confusion(confusion: Confusion) -> schema::Confusion {

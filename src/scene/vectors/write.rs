@@ -1,7 +1,6 @@
 use std::collections::HashSet;
 use std::fs;
-use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gdal::spatial_ref::{AxisMappingStrategy, SpatialRef};
 use gdal::vector::{
@@ -13,7 +12,7 @@ use serde_json::json;
 
 use super::attributes::{COLOUR, FullNames, ID, NAME, number_names};
 use super::{Fault, Format, Outline, Outlines, Polygon, placement, trace};
-use crate::disk::scratch_beside;
+use crate::disk::{Scratch, remove_if_there, replace};
 use crate::geo::{Grid, prepare_gdal};
 use crate::raster::hex;
 use crate::work::Progress;
@@ -28,17 +27,17 @@ pub fn write(path: impl AsRef<Path>, grid: &Grid, outlines: &Outlines) -> Result
         prepare_gdal();
         let format = Format::of(path)?;
         let shapes = shapes(outlines)?;
-        let scratch = scratch_beside(path)?;
+        let scratch = Scratch::beside(path)?;
         let draft = scratch.path().join("regions").with_extension(super::extension(path));
         match format {
             Format::GeoJson => write_geojson(&draft, grid, &outlines.regions, &shapes)?,
             _ => write_table(&draft, format, grid, &outlines.regions, &shapes)?,
         }
         require_same(&super::read(&draft, grid, &Progress::default())?, outlines)?;
-        if format == Format::Shapefile {
-            replace_companions(&draft, path)?;
+        for (new, old) in companions(&draft).zip(companions(path)) {
+            if new.exists() { replace(&new, &old) } else { remove_if_there(&old) }?;
         }
-        Ok(fs::rename(draft, path)?)
+        Ok(replace(&draft, path)?)
     };
     write().map_err(|fault| Error::file(path, fault))
 }
@@ -222,14 +221,9 @@ fn require_same(found: &Outlines, meant: &Outlines) -> Result<(), Fault> {
     Ok(())
 }
 
-/// Moves the other files of a Shapefile into place, and removes those that describe an earlier one.
-fn replace_companions(draft: &Path, path: &Path) -> Result<(), Fault> {
-    for extension in ["shx", "dbf", "prj", "cpg", "qix", "sbn", "sbx", FullNames::EXTENSION] {
-        let (new, old) = (draft.with_extension(extension), path.with_extension(extension));
-        match if new.exists() { fs::rename(new, old) } else { fs::remove_file(old) } {
-            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
-            _ => {}
-        }
-    }
-    Ok(())
+/// The other files of a Shapefile, and those that index an earlier one. Other formats have none.
+pub(in crate::scene) fn companions(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let endings = ["shx", "dbf", "prj", "cpg", "qix", "sbn", "sbx", FullNames::EXTENSION];
+    let is_shapefile = matches!(Format::of(path), Ok(Format::Shapefile));
+    endings.into_iter().filter(move |_| is_shapefile).map(|ending| path.with_extension(ending))
 }

@@ -28,7 +28,7 @@ fn a_trained_model_explores_ranks_and_is_compared() {
 
     for (line, words) in [
         ("novelty train a.tif --autoencoder sae --out a.tif", "choose another name"),
-        ("novelty train a.tif --autoencoder sae --out no/sae", "folder that exists"),
+        ("novelty train a.tif --autoencoder sae --out no/sae", "no such folder"),
         ("novelty explore a.tif --model a.tif", "a.tif: not a safetensors file"),
         ("novelty explore a.tif --model wae --steps 0", "number of steps"),
         ("novelty rank a.tif --model wae --seen 99,0", "no usable tile"),

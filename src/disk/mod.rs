@@ -1,16 +1,20 @@
 //! Paths that keep their meaning, and files that are never half written.
 
+mod lock;
+mod replace;
+
 use std::fs;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use itertools::Itertools;
+pub use lock::Locked;
+pub use replace::{Scratch, remove_if_there, replace, sidecars, write_atomically};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use tempfile::TempDir;
 
-use crate::{Error, Result};
+use crate::Error;
 
 /// A file as it was when it was last read or written here.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,41 +38,14 @@ impl Watched {
     }
 }
 
-/// Replaces a file in one step: whatever happens, it holds either the old bytes or the new ones.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> io::Result<()> {
-        let target = followed(path);
-        let mut builder = tempfile::Builder::new();
-        // Temporary files are private by default; this leaves it to the umask, as for any new file.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.prefix(".outcrop-").tempfile_in(folder_of(&target))?;
-        if let Ok(old) = fs::metadata(&target) {
-            // A rename would replace even a file that is marked read-only.
-            if old.permissions().readonly() {
-                return Err(io::ErrorKind::PermissionDenied.into());
-            }
-            file.as_file().set_permissions(old.permissions())?;
-        }
-        file.as_file_mut().write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(&target)?;
-        // The new name survives a power cut only once its folder is on the disk, where that can be asked.
-        fs::File::open(folder_of(&target)).and_then(|folder| folder.sync_all()).ok();
-        Ok(())
-    };
-    write().map_err(|error| match error.kind() {
+/// Why a file cannot be written.
+pub fn unwritable(path: &Path, cause: io::Error) -> Error {
+    match cause.kind() {
         io::ErrorKind::NotFound => {
             Error::file(path, "it cannot be written: there is no such folder")
         }
         kind => Error::file(path, format!("it cannot be written: {kind}")),
-    })
-}
-
-/// A folder beside `path` to draft a file in, from which it can be renamed into place. Its path is
-/// resolved, which keeps GDAL from taking it for one of its virtual ones.
-pub fn scratch_beside(path: &Path) -> io::Result<TempDir> {
-    tempfile::Builder::new().prefix(".outcrop-").tempdir_in(fs::canonicalize(folder_of(path))?)
+    }
 }
 
 /// The first 16 hexadecimal digits of the SHA-256 of some bytes.
