@@ -32,7 +32,7 @@ use report::Report;
 
 use crate::disk::Locked;
 use crate::gui::{self, Dialogs, Launch, Opening};
-use crate::mission::{Edit, Mission};
+use crate::mission::{Edit, Mission, SourceEdit};
 use crate::samples::Sample;
 use crate::scene::Image;
 use crate::workbench::Workbench;
@@ -201,7 +201,7 @@ impl Subject {
 fn follow_scene(mission: &mut Mission) -> Result<()> {
     let scene = mission.sources.scene.as_ref().and_then(|path| Image::open(path).ok());
     let scene = scene.filter(|scene| scene.grid().bounds() == mission.grid.bounds());
-    match scene.and_then(|scene| mission.georeference_of(&scene)) {
+    match scene.and_then(|scene| SourceEdit::following(&scene, &mission.grid)) {
         Some(edit) => mission.apply(edit),
         None => Ok(()),
     }

@@ -11,8 +11,7 @@ use crate::quantity::count;
 use crate::workbench::Workbench;
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
-    // Asked for from the first frame on, so that it tells how the files were when they were read.
-    desk.bench.files_as_opened().ok();
+    desk.bench.follow_files();
     let missing = desk.bench.latest(Workbench::missing_files).value.unwrap_or_default();
     if let Some(first) = missing.first() {
         let name = file_name(first);

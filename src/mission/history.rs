@@ -51,6 +51,15 @@ impl History {
         Ok(())
     }
 
+    /// Applies an edit to every step that takes it, for a fact that no undo can take back.
+    pub fn apply_throughout(&mut self, edit: &Edit) {
+        let steps = self.gesture.iter_mut().chain(&mut self.undo).chain(&mut self.redo);
+        for mission in steps.map(|step| &mut step.mission).chain([&mut self.current]) {
+            mission.apply(edit.clone()).ok();
+        }
+        self.revision += 1;
+    }
+
     /// Makes the gesture an undo step if it changed anything, and tells whether it did.
     pub fn commit(&mut self) -> bool {
         let Some(step) = self.gesture.take().filter(|step| step.mission != self.current) else {

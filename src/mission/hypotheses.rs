@@ -40,8 +40,10 @@ pub struct Unit {
     pub name: String,
     /// Its colour everywhere.
     pub colour: Rgb,
-    /// Its number in the reference map of units.
+    /// The number that its class had in the map of units when that was taken in.
     pub class: Option<Label>,
+    /// That class's name, by which it is found. Missions before format 3 do not say.
+    pub class_name: Option<String>,
     /// The share of each mineral, or none to learn them from the reference maps.
     pub minerals: Option<Vec<f64>>,
 }
@@ -188,15 +190,19 @@ impl Hypotheses {
     }
 
     fn link_units(&mut self, classes: Vec<Class>) {
-        self.units.iter_mut().for_each(|unit| unit.class = None);
         let names = self.unit_names();
+        let linked: Vec<_> = self.units.iter().map(|unit| unit.name_in_map().to_owned()).collect();
+        for unit in &mut self.units {
+            (unit.class, unit.class_name) = (None, None);
+        }
         for class in classes {
-            let index = position(&names, &class.name).unwrap_or_else(|| {
-                self.units.push(Unit::new(class.name, self.units.len()));
+            let found = position(&linked, &class.name).or_else(|| position(&names, &class.name));
+            let index = found.unwrap_or_else(|| {
+                self.units.push(Unit::new(class.name.clone(), self.units.len()));
                 self.units.len() - 1
             });
             let unit = &mut self.units[index];
-            unit.class = Some(class.number);
+            (unit.class, unit.class_name) = (Some(class.number), Some(class.name));
             unit.colour = class.colour.unwrap_or(unit.colour);
         }
     }
@@ -254,7 +260,11 @@ impl Hypotheses {
 
 impl Unit {
     fn new(name: String, place: usize) -> Self {
-        Self { name, colour: category_colour(place), class: None, minerals: None }
+        Self { name, colour: category_colour(place), class: None, class_name: None, minerals: None }
+    }
+
+    pub(super) fn name_in_map(&self) -> &str {
+        self.class_name.as_ref().unwrap_or(&self.name)
     }
 }
 

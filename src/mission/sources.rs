@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use super::Mission;
-use crate::disk::{Watched, digest, file_name, folder_of, followed, resolved};
+use crate::disk::{digest, file_name, folder_of, followed, resolved};
 use crate::geo::{Alignment, Grid, Tie};
 use crate::scene::{Corrections, Image};
 use crate::{Error, Result};
@@ -62,6 +62,18 @@ pub enum SourceEdit {
 }
 
 impl SourceEdit {
+    /// The edit that makes a mission's `old` grid follow its scene, if that lies elsewhere now.
+    pub fn following(scene: &Image, old: &Grid) -> Option<Self> {
+        let new = scene.grid();
+        let corners = [[0.0, 0.0], [old.width.into(), old.height.into()]];
+        let place = |grid: &Grid| Some((grid.body(), grid.lon_lat(&corners)?));
+        // Another version of GDAL may spell the same system differently.
+        let is_same_system =
+            || old.crs_wkt == new.crs_wkt || place(old).is_some_and(|old| Some(old) == place(new));
+        let is_same = old.map_from_pixel == new.map_from_pixel && is_same_system();
+        (!is_same).then(|| Self::Georeference(new.clone()))
+    }
+
     pub(super) fn name(&self) -> &'static str {
         match self {
             Self::Scene(..) | Self::Georeference(_) => "scene",
@@ -109,11 +121,6 @@ impl Sources {
     /// Tells one state of a source's files from another, wherever they lie.
     pub fn digest_of(path: &Path) -> String {
         digest(own_parts(path))
-    }
-
-    /// Looks at every file that these sources consist of.
-    pub fn watch(paths: &[PathBuf]) -> Vec<Watched> {
-        paths.iter().flat_map(|path| own_parts(path)).map(|part| Watched::new(&part)).collect()
     }
 
     /// What must hold after every edit, and of every file that is opened.
@@ -183,18 +190,6 @@ impl Mission {
         sources.check()
     }
 
-    /// The edit that follows its scene, if that no longer lies where the mission has it.
-    pub fn georeference_of(&self, scene: &Image) -> Option<SourceEdit> {
-        let (old, new) = (&*self.grid, scene.grid());
-        let corners = [[0.0, 0.0], [old.width.into(), old.height.into()]];
-        let place = |grid: &Grid| Some((grid.body(), grid.lon_lat(&corners)?));
-        // Another version of GDAL may spell the same system differently.
-        let is_same_system =
-            || old.crs_wkt == new.crs_wkt || place(old).is_some_and(|old| Some(old) == place(new));
-        let is_same = old.map_from_pixel == new.map_from_pixel && is_same_system();
-        (!is_same).then(|| SourceEdit::Georeference(new.clone()))
-    }
-
     /// Every file that it names, models included.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.sources.paths().chain(self.exploration.models.values()).unique()
@@ -237,7 +232,7 @@ pub(super) fn parts(path: &Path) -> Vec<PathBuf> {
 }
 
 /// The same without the statistics and overviews that other programs leave beside what they look at.
-fn own_parts(path: &Path) -> impl Iterator<Item = PathBuf> {
+pub(super) fn own_parts(path: &Path) -> impl Iterator<Item = PathBuf> {
     let is_own = |part: &PathBuf| {
         ![".aux.xml", ".ovr"].iter().any(|ending| part.to_string_lossy().ends_with(ending))
     };

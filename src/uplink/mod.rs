@@ -22,8 +22,8 @@ use itertools::Itertools;
 pub use plan::{Command, CommandPlan, Stop};
 
 use crate::analysis::Beliefs;
-use crate::disk::{Locked, Watched, file_name, write_atomically};
-use crate::mission::{Fingerprint, Guard, Mission, Onboard};
+use crate::disk::{Locked, file_name, write_atomically};
+use crate::mission::{Fingerprint, Guard, Mission, Onboard, SourceVersion};
 use crate::scene::Image;
 use crate::{Error, Result, Shared};
 
@@ -35,7 +35,7 @@ pub struct Export {
     /// What the plan was made for.
     pub mission: Mission,
     /// Its files as they were when they were read.
-    pub files: Shared<Vec<Watched>>,
+    pub files: Vec<Shared<SourceVersion>>,
     /// What is exported.
     pub contents: Contents,
 }
@@ -86,7 +86,7 @@ impl Export {
         if let Some(file) = self.files.iter().find(|file| file.has_changed()) {
             return Err(Error::file(
                 &file.path,
-                "it has changed since it was read, so the plan is stale: save the mission and open it again",
+                "it has changed since it was read, so the plan is stale: export it again",
             ));
         }
         let (format, plan, beliefs, scene) = match &self.contents {

@@ -84,7 +84,7 @@ impl Workbench {
         O: Clone + Send + 'static,
         W: FnOnce(I, &Progress) -> Result<O> + Send + 'static,
     {
-        let attempt = self.slots.borrow().attempt;
+        let attempt = self.attempt();
         let start = |inputs| self.pool.spawn(lane, name, move |progress| work(inputs, progress));
         Job::poll(&mut self.slot::<W, _>(instance), inputs, attempt, start)
     }
@@ -105,7 +105,7 @@ impl Workbench {
         W: FnOnce(I, Yield<'_, T>, &Progress) -> Result<()> + Send + 'static,
     {
         type Feed<T> = (Receiver<T>, Shared<Vec<T>>);
-        let attempt = self.slots.borrow().attempt;
+        let attempt = self.attempt();
         let mut slot = self.slot::<W, (Option<Job<I, ()>>, Option<Feed<T>>)>(instance);
         let (job, feed) = &mut *slot;
         let state = Job::poll(job, inputs, attempt, |inputs| {
@@ -173,7 +173,7 @@ impl Workbench {
     where
         A: FnOnce(&Self) -> Outcome<T> + 'static,
     {
-        let now = (self.history.revision(), self.slots.borrow().attempt);
+        let now = (self.history.revision(), self.attempt());
         let slot = || self.slot::<A, Option<((u64, u64), T)>>(0);
         let kept = slot().take().filter(|(then, _)| *then == now);
         let result = kept.map_or_else(|| ask(self), |(_, result)| Ok(result))?;
@@ -192,9 +192,14 @@ impl Workbench {
         }
     }
 
-    /// Has failed and cancelled work start again when it is next asked for.
+    /// Has files looked at again, and failed and cancelled work start again when next asked for.
     pub fn retry(&self) {
         self.slots.borrow_mut().attempt += 1;
+    }
+
+    /// How often it has been told to [retry](Self::retry).
+    pub(super) fn attempt(&self) -> u64 {
+        self.slots.borrow().attempt
     }
 
     fn slot<Place: 'static, T: Default + 'static>(&self, instance: usize) -> RefMut<'_, T> {

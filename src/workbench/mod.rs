@@ -16,6 +16,7 @@ mod reading;
 mod simulating;
 mod sources;
 mod uplink;
+mod watch;
 
 use std::cell::RefCell;
 
@@ -34,12 +35,13 @@ pub struct Workbench {
     /// The workers.
     pub pool: Pool,
     slots: RefCell<derived::Slots>,
+    watch: Option<watch::Watch>,
 }
 
 impl Workbench {
     /// A workbench on which nothing has been worked out yet.
     pub fn new(mission: Mission, pool: Pool) -> Self {
-        Self { history: History::new(mission), pool, slots: RefCell::default() }
+        Self { history: History::new(mission), pool, slots: RefCell::default(), watch: None }
     }
 
     /// The mission as it is now.

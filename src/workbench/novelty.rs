@@ -101,13 +101,13 @@ impl Workbench {
             course.unsaved().or(filed.map(|(model, _)| model))
         });
         let (None, Some(path)) = (&at_hand, path) else { return Ok(at_hand) };
-        let inputs = (path.clone(), kind);
-        self.derive_of(kind as usize, Lane::Medium, "Reading a model", inputs, |(path, kind), _| {
-            let model = Model::load(&path)?;
+        let inputs = (self.version(path)?, kind);
+        self.derive_of(kind as usize, Lane::Medium, "Reading a model", inputs, |(file, kind), _| {
+            let model = Model::load(&file.path)?;
             if model.kind() == kind {
                 return Ok(Some(model));
             }
-            Err(Error::file(path, format!("it no longer holds a {} model", kind.title())))
+            Err(Error::file(&file.path, format!("it no longer holds a {} model", kind.title())))
         })
     }
 

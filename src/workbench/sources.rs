@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::{Lane, Outcome, Workbench};
-use crate::disk::Watched;
 use crate::geo::{Alignment, Grid, Pixel, Ruler};
-use crate::mission::Sources;
+use crate::mission::{SourceVersion, Sources};
 use crate::scene::{ClassMap, Image, Overlay, Terrain};
 use crate::spectra::library::Library;
 use crate::{Error, Shared};
 
-type Placed = (PathBuf, Shared<Grid>, Alignment);
+type Placed = (Shared<SourceVersion>, Shared<Grid>, Alignment);
 
 impl Workbench {
     /// The scene, with the scientist's corrections.
@@ -24,10 +23,10 @@ impl Workbench {
 
     /// The scene as its file has it.
     pub fn stored_image(&self) -> Outcome<Option<Image>> {
-        let Some(path) = self.mission().sources.scene.clone() else { return Ok(None) };
-        let inputs = (path, self.mission().grid.bounds());
-        self.derive(Lane::Quick, "Opening the scene", inputs, |(path, bounds), _| {
-            let image = Image::open(&path)?;
+        let Some(path) = &self.mission().sources.scene else { return Ok(None) };
+        let inputs = (self.version(path)?, self.mission().grid.bounds());
+        self.derive(Lane::Quick, "Opening the scene", inputs, |(file, bounds), _| {
+            let image = Image::open(&file.path)?;
             image.require_size(bounds).map(|()| Some(image))
         })
     }
@@ -35,18 +34,12 @@ impl Workbench {
     /// The files that the mission names and that are not there.
     pub fn missing_files(&self) -> Outcome<Vec<PathBuf>> {
         let files: Vec<_> = self.mission().files().cloned().collect();
-        self.derive(Lane::Quick, "Looking for the files", files, |files, _| {
-            Ok(files.into_iter().filter(|path| !path.exists()).collect())
-        })
-    }
-
-    /// The files that plans depend on, as they were when this was first asked. Results are kept for
-    /// as long as the paths stay the same, so they are stale if one of these has changed.
-    pub fn files_as_opened(&self) -> Outcome<Shared<Vec<Watched>>> {
-        let paths: Vec<_> = self.mission().sources.analysed().cloned().collect();
-        self.derive(Lane::Quick, "Looking at the files", paths, |paths, _| {
-            Ok(Sources::watch(&paths).into())
-        })
+        self.derive(
+            Lane::Quick,
+            "Looking for the files",
+            (files, self.attempt()),
+            |(files, _), _| Ok(files.into_iter().filter(|path| !path.exists()).collect()),
+        )
     }
 
     /// The digest of the scene's files, if they no longer hold what the mission was made on.
@@ -55,9 +48,10 @@ impl Workbench {
         else {
             return Ok(None);
         };
-        let now = self.derive(Lane::Medium, "Checking the scene", path.clone(), |path, _| {
-            Ok(path.exists().then(|| Sources::digest_of(&path)))
-        })?;
+        let now =
+            self.derive(Lane::Medium, "Checking the scene", self.version(path)?, |file, _| {
+                Ok(file.path.exists().then(|| Sources::digest_of(&file.path)))
+            })?;
         Ok(now.filter(|now| now != then))
     }
 
@@ -68,15 +62,15 @@ impl Workbench {
             index,
             Lane::Quick,
             "Opening an image",
-            self.placed(path),
-            |(path, grid, alignment), _| Overlay::open(&path, &grid, alignment),
+            self.placed(path)?,
+            |(file, grid, alignment), _| Overlay::open(&file.path, &grid, alignment),
         )
     }
 
     /// What it takes to lay a raster on the scene.
-    fn placed(&self, path: &Path) -> Placed {
+    fn placed(&self, path: &Path) -> Outcome<Placed> {
         let mission = self.history.settled();
-        (path.to_owned(), mission.grid.clone(), mission.sources.alignment(path))
+        Ok((self.version(path)?, mission.grid.clone(), mission.sources.alignment(path)))
     }
 
     /// The scene, for what cannot do without it.
@@ -109,22 +103,37 @@ impl Workbench {
         self.derive(
             Lane::Medium,
             "Opening the terrain model",
-            self.placed(path),
-            |(path, grid, alignment), _| Terrain::open_aligned(path, &grid, alignment).map(Some),
+            self.placed(path)?,
+            |(file, grid, alignment), _| {
+                Terrain::open_aligned(&file.path, &grid, alignment).map(Some)
+            },
         )
     }
 
     /// The spectral library.
     pub fn library(&self) -> Outcome<Option<Shared<Library>>> {
-        let Some(path) = self.mission().sources.library.clone() else { return Ok(None) };
-        self.derive(Lane::Medium, "Reading the library", path, |path, _| {
-            Ok(Some(Library::read(path)?.into()))
+        let Some(path) = &self.mission().sources.library else { return Ok(None) };
+        self.derive(Lane::Medium, "Reading the library", self.version(path)?, |file, _| {
+            Ok(Some(Library::read(&file.path)?.into()))
         })
     }
 
-    /// The reference map of units.
+    /// The reference map of units, with the numbers that the mission has for its classes.
     pub fn unit_map(&self) -> Outcome<Option<Shared<ClassMap>>> {
-        self.class_map(0, "Reading the unit map", &self.mission().sources.units)
+        let path = &self.mission().sources.units;
+        let (Some(map), Some(path)) = (self.class_map(0, "Reading the unit map", path)?, path)
+        else {
+            return Ok(None);
+        };
+        let inputs = (map.clone(), self.mission().hypotheses.unit_classes());
+        let numbers = self.memo(inputs, |(map, units), _| units.numbers_in(map));
+        let numbers = numbers.map_err(|cause| Error::file(path, cause))?;
+        if numbers.iter().all(|(old, new)| old == new) {
+            return Ok(Some(map));
+        }
+        self.derive(Lane::Medium, "Matching the classes", (map, numbers), |(map, numbers), _| {
+            Ok(Some(map.renumbered(&numbers).into()))
+        })
     }
 
     /// The reference map of minerals.
@@ -143,9 +152,9 @@ impl Workbench {
             instance,
             Lane::Medium,
             name,
-            self.placed(path),
-            |(path, grid, alignment), progress| {
-                Ok(Some(ClassMap::read_aligned(path, &grid, alignment, progress)?.into()))
+            self.placed(path)?,
+            |(file, grid, alignment), progress| {
+                Ok(Some(ClassMap::read_aligned(&file.path, &grid, alignment, progress)?.into()))
             },
         )
     }

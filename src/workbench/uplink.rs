@@ -3,7 +3,6 @@
 use super::derived::settled;
 use super::{Lane, Outcome, Workbench};
 use crate::analysis::{Plan, Planning};
-use crate::disk::Watched;
 use crate::mission::{Fingerprint, Mission, Onboard};
 use crate::raster::Labels;
 use crate::uplink::{CommandPlan, Contents, Export, Format};
@@ -59,8 +58,8 @@ impl Workbench {
 
     /// The digests of today's inputs.
     pub fn fingerprint(&self) -> Outcome<Shared<Fingerprint>> {
-        let mission = self.history.settled().clone();
-        self.derive(Lane::Medium, "Checking the inputs", mission, |mission, _| {
+        let inputs = (self.history.settled().clone(), self.files_as_read()?);
+        self.derive(Lane::Medium, "Checking the inputs", inputs, |(mission, _), _| {
             Ok(Fingerprint::of(&mission).into())
         })
     }
@@ -98,7 +97,7 @@ impl Workbench {
         Ok(Export {
             name: self.mission().sources.title(name),
             mission: self.mission().clone(),
-            files: self.files_as_opened()?,
+            files: self.files_as_read()?,
             contents,
         })
     }
@@ -118,8 +117,8 @@ impl Workbench {
         let mission = self.mission().clone();
         let is_sent = mission.plan.as_ref().is_some_and(|plan| plan.is_sent);
         let plan = self.plan().ok().filter(|plan| !is_sent && plan.fault.is_none());
-        let files = self.files_as_opened().unwrap_or_default();
-        let is_fresh = move |_: &_| !files.iter().any(Watched::has_changed);
+        let files = self.files_as_read().unwrap_or_default();
+        let is_fresh = move |_: &_| !files.iter().any(|file| file.has_changed());
         move || Mission {
             plan: plan
                 .filter(is_fresh)

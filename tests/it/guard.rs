@@ -63,11 +63,11 @@ fn no_command_writes_over_what_cannot_be_made_again() {
         "export m.json --format hypothesis-map --out",
         "tables m.json --priors",
         "compare m.json --means",
-        "novelty train scene.hdr --autoencoder vae --out",
+        "novelty train scene.hdr --autoencoder vae --epochs 1 --out",
     ];
     let precious = [
         ["m.json", "other.json", "marked.tif", "cut.json", "rover.hmap", "back.csv", "spectra.txt"],
-        ["scene.HDR", "scene.IMG", "scene.dat", "scene", "scene.img.hdr", "DEM.tif", "theirs.tif"],
+        ["scene.HDR", "scene.IMG", "scene.dat", "scene", "scene.img.hdr", "dem.tif", "theirs.tif"],
     ];
     for (command, name) in commands.iter().cartesian_product(precious.as_flattened()) {
         shell.assert_fails(&format!("{command} {name}"), "choose another name");

@@ -3,6 +3,7 @@
 mod autoencoder;
 mod belief;
 mod calibration;
+mod changed_sources;
 mod cli;
 mod compare;
 mod first_mission;

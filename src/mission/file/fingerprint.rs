@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::write;
 use crate::disk::digest_of_bytes;
-use crate::mission::{Mission, Sources};
+use crate::mission::{Mission, SourceVersion, Sources};
 
 /// A digest of each group of inputs that a plan depends on, by the group's name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,9 +34,9 @@ impl Fingerprint {
             rows.map(|row| keys.iter().map(|key| row[key].clone()).collect::<Value>()).collect()
         };
         let (regions, sources) = (take("/regions"), &mission.sources);
-        let files = sources
-            .analysed()
-            .map(|path| (Sources::digest_of(path), format!("{:?}", sources.ties.get(path))));
+        let files = sources.analysed().map(|path| {
+            (SourceVersion::new(path).digest(), format!("{:?}", sources.ties.get(path)))
+        });
         let novelty = (mission.exploration.weight > 0.0).then(|| {
             let models = mission.exploration.models.values().map(|path| Sources::digest_of(path));
             take("/exploration/models");

@@ -34,8 +34,13 @@ pub fn mission(file: schema::Mission, folder: &Path) -> Result<Mission> {
     }
     let bounds = mission.grid.bounds();
 
-    let unit =
-        |schema::Unit { name, colour, class, minerals }| Unit { name, colour, class, minerals };
+    let unit = |schema::Unit { name, colour, class, class_name, minerals }| Unit {
+        name,
+        colour,
+        class,
+        class_name,
+        minerals,
+    };
     let mineral = |schema::Mineral { name, colour }| Mineral { name, colour };
     let hypotheses = Hypotheses {
         units: file.units.into_iter().map(unit).collect(),

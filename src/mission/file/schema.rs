@@ -144,6 +144,8 @@ pub struct Unit {
     pub name: String,
     pub colour: Colour,
     pub class: Option<u16>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class_name: Option<String>,
     pub minerals: Option<Vec<f64>>,
 }
 

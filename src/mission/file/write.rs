@@ -48,6 +48,7 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
                 name: unit.name,
                 colour: unit.colour,
                 class: unit.class,
+                class_name: unit.class_name,
                 minerals: unit.minerals,
             })
             .collect(),

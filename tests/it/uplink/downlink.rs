@@ -161,9 +161,10 @@ fn a_day_ends_only_when_the_rover_has_driven_it() {
 
 #[test]
 fn a_downlink_in_parts_is_one_day() {
+    let shell = Shell::new(&shared!(""));
     let route = "--start 20,20 --goal 340,20 --spacing 20 --days 4 --daily-budget 101";
     for replans in [false, true] {
-        let shell = Shell::new(&shared!(""));
+        std::fs::remove_file(shell.path("m.json")).ok();
         new_mission_on(&shell, &shared!(GALE), route);
         shell.json("plan m.json --planner direct --save");
         for rows in ["60,20,clay\n", "60,20,clay\n100,20,clay\n120,20,salt\n"] {
