@@ -17,7 +17,7 @@ pub enum Picture {
     Overlay(Overlay, [usize; 3]),
     /// The scene's first three principal components.
     Components(Image, Arc<Pca>),
-    /// The ground's rise to the right and downwards, in metres per metre.
+    /// The ground's rise to the right and downwards, in metres per metre, and its height.
     Relief(Terrain, Ruler),
 }
 
@@ -49,10 +49,20 @@ impl Picture {
         Ok(Array2::from_shape_vec(window.shape_at(step), texels).expect("sized to the window"))
     }
 
+    /// The pixels of its grid along a side of one of the scene's.
+    pub fn fineness(&self) -> u32 {
+        if let Self::Overlay(overlay, _) = self { overlay.fineness() } else { 1 }
+    }
+
+    /// Texels that are spread evenly over `area`.
+    pub fn sample(&self, area: PixelRect) -> Result<Array2<[f32; 4]>> {
+        self.texels(area, area.width.max(area.height).div_ceil(SAMPLE_SIDE))
+    }
+
     /// For each of the three, a sample of its values in `area` in ascending order, without fill.
     /// With a ratio, all three are samples of that.
     pub fn sorted_sample(&self, area: PixelRect, ratio: Option<Ratio>) -> Result<[Vec<f32>; 3]> {
-        let texels = self.texels(area, area.width.max(area.height).div_ceil(SAMPLE_SIDE))?;
+        let texels = self.sample(area)?;
         Ok(std::array::from_fn(|channel| {
             let data = texels.iter().filter(|texel| texel[3] > 0.0).map(|&[a, b, c, _]| [a, b, c]);
             let mut values: Vec<f32> = data

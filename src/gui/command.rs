@@ -27,6 +27,8 @@ pub enum Command {
     ImportMeasurements,
     SaveTable(TableKind),
     SaveRegions,
+    SaveTargets,
+    SaveVehicle,
     SaveRaster(Raster),
     SavePicture(Part),
     Close,
@@ -34,7 +36,9 @@ pub enum Command {
     Undo,
     Redo,
     NewRegion,
+    RemoveTarget,
     DeleteRegion,
+    NewGroundType,
     PinStop,
     RemoveStop,
     WholeScene,
@@ -69,7 +73,9 @@ impl Command {
                 Undo,
                 Redo,
                 NewRegion,
+                RemoveTarget,
                 DeleteRegion,
+                NewGroundType,
                 PinStop,
                 RemoveStop,
                 WholeScene
@@ -82,7 +88,13 @@ impl Command {
             Format::ALL.map(|format| Export(format, None)),
             TableKind::ALL.map(SaveTable),
             Raster::ALL.map(SaveRaster),
-            [SaveRegions, SavePicture(Part::Map), SavePicture(Part::Plots)],
+            [
+                SaveRegions,
+                SaveTargets,
+                SaveVehicle,
+                SavePicture(Part::Map),
+                SavePicture(Part::Plots)
+            ],
             Sample::all().iter().copied().map(OpenSample),
             Self::THEMES,
             [Guide, Palette, Shortcuts, Close, Quit],
@@ -94,7 +106,11 @@ impl Command {
         let kind = match self {
             Self::OpenSample(_) => "Open a sample",
             Self::Import(_) | Self::ImportMeasurements => "Import",
-            Self::Export(..) | Self::SaveTable(_) | Self::SaveRegions => "Export",
+            Self::Export(..)
+            | Self::SaveTable(_)
+            | Self::SaveRegions
+            | Self::SaveTargets
+            | Self::SaveVehicle => "Export",
             Self::SaveRaster(_) => "Export as GeoTIFF",
             Self::SavePicture(_) => "Save as PNG",
             Self::Workspace(_) => "Workspace",
@@ -142,6 +158,10 @@ impl Command {
             Self::ImportMeasurements => "Measurements…",
             Self::SaveTable(kind) => return format!("{}…", kind.title()),
             Self::SaveRegions => "Regions as vectors…",
+            Self::SaveTargets => "Targets as a table…",
+            Self::SaveVehicle => "The vehicle…",
+            Self::RemoveTarget => "Remove the target",
+            Self::NewGroundType => "New ground type",
             Self::SavePicture(Part::Map) => "The main view…",
             Self::SavePicture(Part::Plots) => "The plots…",
             Self::Close => "Close mission",
@@ -174,7 +194,7 @@ impl Command {
             Self::Undo => (control, Key::Z),
             Self::Redo => (control | Modifiers::SHIFT, Key::Z),
             Self::NewRegion => (plain, Key::N),
-            Self::DeleteRegion | Self::RemoveStop => (plain, Key::Delete),
+            Self::DeleteRegion | Self::RemoveStop | Self::RemoveTarget => (plain, Key::Delete),
             Self::PinStop => (plain, Key::I),
             Self::FitMap => (plain, Key::Home),
             Self::ZoomIn => (plain, Key::Plus),
@@ -196,6 +216,9 @@ impl Command {
             | Self::ImportMeasurements
             | Self::SaveTable(_)
             | Self::SaveRegions
+            | Self::SaveTargets
+            | Self::SaveVehicle
+            | Self::NewGroundType
             | Self::SavePicture(_)
             | Self::WholeScene => {
                 return None;

@@ -6,6 +6,7 @@ use super::command::Command;
 use super::files::Errand;
 use super::layers::Layers;
 use super::notices::Notices;
+use super::plan::{Focus, Tab};
 use super::tools::Tools;
 use crate::analysis::{Scenario, request};
 use crate::disk::write_atomically;
@@ -24,6 +25,7 @@ pub struct Desk {
     pub bench: Workbench,
     pub layers: Layers,
     pub tools: Tools,
+    pub focus: Focus,
     /// What simulations take the ground to be.
     pub scenario: Scenario,
     /// The pixel under the pointer.
@@ -62,6 +64,7 @@ impl Desk {
             has_downlink: false,
             layers: Layers::new(bench.mission()),
             tools: Tools::default(),
+            focus: Focus::default(),
             scenario: Scenario::default(),
             pointed: None,
             probe: None,
@@ -110,6 +113,32 @@ impl Desk {
 
     pub fn select_mineral(&mut self, mineral: usize) {
         self.mineral = mineral;
+    }
+
+    /// The selected target, unless an undo has taken it away.
+    pub fn target(&self) -> Option<usize> {
+        self.focus.target.filter(|&index| index < self.bench.mission().targets.len())
+    }
+
+    pub fn select_target(&mut self, index: Option<usize>) {
+        self.focus.target = index;
+        if index.is_some() {
+            (self.focus.tab, self.region) = (Tab::Targets, None);
+        }
+    }
+
+    /// The selected ground type, likewise.
+    pub fn ground_type(&self) -> Option<usize> {
+        self.focus.ground_type.filter(|&index| index < self.bench.mission().ground_types.list.len())
+    }
+
+    /// Whether the mission has come to need the controls for targets and ground.
+    pub fn has_ground_controls(&self) -> bool {
+        let mission = self.bench.mission();
+        mission.sources.elevation.is_some()
+            || mission.route.targets_only
+            || !(mission.targets.is_empty() && mission.ground_types.list.is_empty())
+            || self.focus.tab != Tab::Route
     }
 
     /// Applies an edit as part of the gesture in progress. A refusal is shown as a notice.

@@ -10,13 +10,13 @@ use super::hypotheses::HypothesesPanels;
 use super::map::Map;
 use super::notices::Notices;
 use super::novelty::NoveltyPanels;
-use super::plan::PlanPanels;
+use super::plan::{PlanPanels, Tab};
 use super::tools::Tool;
 use super::transfers::Raster;
 use super::uplink::UplinkPanels;
 use super::{layers, theme, tools, transfers, trouble};
 use crate::disk::{Watched, file_stem, folder_of};
-use crate::mission::{Edit, Mission, RegionEdit};
+use crate::mission::{Edit, GroundTypeEdit, Mission, RegionEdit, TargetEdit};
 use crate::render::Gpu;
 use crate::workbench::{Pool, Workbench};
 
@@ -85,7 +85,8 @@ impl Workspace {
                 Select, Brush, Polygon, Lasso, Fill, Wand, Eraser, Split, Prior, Example,
                 StudyArea, Align,
             ],
-            Self::Plan | Self::Compare => &[Select, Start, Goal, Stop, KeepOut, Allow],
+            Self::Plan => &[Select, Start, Goal, Stop, KeepOut, Allow, Target, Ground],
+            Self::Compare => &[Select, Start, Goal, Stop, KeepOut, Allow],
             Self::Novelty => &[Select, Start, Goal, Stop, KeepOut, Allow, StudyArea],
             Self::Uplink => &[Select, EditStops, Draw, Start, Goal, KeepOut, Allow],
         }
@@ -110,13 +111,17 @@ impl Document {
         pool: Pool,
         gpu: &Gpu,
     ) -> Self {
+        // Terrain alone has nothing to form a hypothesis from.
+        let is_for_driving = mission.sources.scene.is_none()
+            && mission.sources.elevation.is_some()
+            && mission.regions.list.is_empty();
         Self {
-            map: Map::new(gpu, mission.grid.bounds()),
+            map: Map::new(gpu),
             saved: Some(mission.clone()),
             guide: None,
             desk: Desk::new(name, Workbench::new(mission, pool)),
             home,
-            workspace: Workspace::Hypotheses,
+            workspace: if is_for_driving { Workspace::Plan } else { Workspace::Hypotheses },
             map_place: Rect::ZERO,
             panels: Workspace::ALL.map(Workspace::panels),
         }
@@ -168,6 +173,11 @@ impl Document {
                 (true, "Regions are deleted in the other workspaces")
             }
             Command::DeleteRegion => (self.desk.region().is_none(), "Select a region first"),
+            Command::RemoveTarget => (
+                self.workspace != Workspace::Plan || self.desk.target().is_none(),
+                "Select a target in the Plan workspace first",
+            ),
+            Command::SaveTargets => (mission.targets.is_empty(), "There are no targets"),
             Command::WholeScene => {
                 (mission.study_area == mission.grid.bounds(), "The study area is the whole scene")
             }
@@ -197,12 +207,26 @@ impl Document {
                 self.run(Command::Tool(tool));
             }
             Command::DeleteRegion => desk.edit_if(desk.region().map(RegionEdit::Delete)),
+            Command::RemoveTarget => {
+                desk.edit_if(desk.target().map(TargetEdit::Remove));
+                desk.select_target(None);
+            }
+            Command::NewGroundType => {
+                desk.focus.ground_type = Some(desk.bench.mission().ground_types.list.len());
+                desk.edit(GroundTypeEdit::Add);
+                self.run(Command::Tool(Tool::Ground));
+            }
+            Command::Tool(Tool::Ground) if desk.bench.mission().ground_types.list.is_empty() => {
+                self.run(Command::NewGroundType);
+            }
             Command::WholeScene => desk.edit(Edit::StudyArea(desk.bench.mission().grid.bounds())),
             Command::Import(kind) => transfers::import(desk, kind),
             Command::ImportMeasurements => transfers::import_measurements(desk),
             Command::SaveTable(kind) => transfers::save_table(desk, kind),
             Command::SaveRaster(raster) => transfers::save_raster(desk, raster),
             Command::SaveRegions => transfers::save_regions(desk),
+            Command::SaveTargets => transfers::save_targets(desk),
+            Command::SaveVehicle => transfers::save_vehicle(desk),
             Command::FitMap | Command::ZoomIn | Command::ZoomOut => self.map.run(command),
             Command::Workspace(workspace) => {
                 let is_arriving = std::mem::replace(&mut self.workspace, workspace) != workspace;
@@ -219,7 +243,15 @@ impl Document {
                     .expect("every tool has a workspace");
                 desk.tools.pick(tool);
                 match tool {
-                    Tool::Prior => desk.layers.show_beliefs(),
+                    Tool::Prior => layers::show_beliefs(desk),
+                    Tool::Target => {
+                        desk.focus.tab = Tab::Targets;
+                        layers::show(desk, &layers::Targets);
+                    }
+                    Tool::Ground => {
+                        desk.focus.tab = Tab::Ground;
+                        layers::show(desk, &layers::GroundTypeLayer);
+                    }
                     Tool::Align => tools::show_aligned(desk),
                     _ => {}
                 }
@@ -227,7 +259,7 @@ impl Document {
             command => {
                 // Beliefs are what a simulated traverse changes.
                 if matches!(self.workspace, Workspace::Plan | Workspace::Compare) {
-                    desk.layers.show_beliefs();
+                    layers::show_beliefs(desk);
                 }
                 self.panels[self.workspace as usize].run(command, desk);
             }
@@ -242,7 +274,7 @@ impl Document {
         scrolling(ui, left, "tools", |ui| {
             self.guide.take_if(|guide| !guide.show(ui, desk));
             tools::panel(ui, desk, self.workspace.tools());
-            layers::panel(ui, desk);
+            layers::panel(ui, desk, self.workspace != Workspace::Hypotheses);
         });
         let width = theme::INSPECTOR_WIDTH;
         let right = Panel::right("inspector").default_size(width).size_range(width..=1.5 * width);

@@ -6,6 +6,7 @@ use super::command::Command;
 use super::document::{Document, Part, Workspace};
 use super::start::Recent;
 use super::theme::{self, GAP};
+use super::tools::Tool;
 use super::transfers::Raster;
 use super::{icons, widgets};
 use crate::analysis::TableKind;
@@ -86,10 +87,11 @@ impl Menu<'_> {
             ui.menu_button("Export tables and regions", |ui| {
                 self.items(
                     ui,
-                    TableKind::ALL
-                        .map(Command::SaveTable)
-                        .into_iter()
-                        .chain([Command::SaveRegions]),
+                    TableKind::ALL.map(Command::SaveTable).into_iter().chain([
+                        Command::SaveRegions,
+                        Command::SaveTargets,
+                        Command::SaveVehicle,
+                    ]),
                 )
             });
             ui.menu_button("Export as GeoTIFF", |ui| {
@@ -107,6 +109,11 @@ impl Menu<'_> {
             self.items(ui, [Command::NewRegion, Command::DeleteRegion, Command::WholeScene]);
             ui.separator();
             self.items(ui, [Command::PinStop, Command::RemoveStop]);
+            ui.separator();
+            self.items(
+                ui,
+                [Command::Tool(Tool::Target), Command::RemoveTarget, Command::NewGroundType],
+            );
         });
         ui.menu_button("View", |ui| {
             self.items(ui, [Command::FitMap, Command::ZoomIn, Command::ZoomOut]);

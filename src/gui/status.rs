@@ -6,12 +6,9 @@ use egui::{Label, ProgressBar, RichText, Sides, Ui};
 use itertools::Itertools;
 
 use super::desk::Desk;
-use super::layers::Classes;
 use super::theme::{self, GAP};
-use super::{icons, widgets};
-use crate::analysis::Picture;
+use super::{icons, layers, widgets};
 use crate::geo::Pixel;
-use crate::quantity::three_figures;
 use crate::workbench::{Lane, Pool};
 
 /// Work that ends sooner than this would only flicker.
@@ -37,47 +34,9 @@ fn describe(desk: &Desk, pixel: Pixel) -> String {
         Ok(true) => format!("Longitude {x:.6}°, latitude {y:.6}°"),
         _ => format!("x {x:.1}, y {y:.1}"),
     });
-    let id = mission.regions.map.get(pixel);
-    let region = mission.regions.list.get(&id).map(|region| region.name.clone());
-    let parts = [
-        Some(format!("Pixel {}, {}", pixel.col, pixel.row)),
-        on_map,
-        values(desk, pixel),
-        region,
-        class(desk, pixel),
-    ];
-    parts.into_iter().flatten().join("   ·   ")
-}
-
-/// In the map of classes that is on show.
-fn class(desk: &Desk, pixel: Pixel) -> Option<String> {
-    let kind = desk.layers.classes.opacity().and(desk.layers.shown_classes(&desk.bench))?;
-    let map = Classes::map(&desk.bench, kind).ok()??;
-    let class = map.classes.iter().find(|class| class.number == map.labels.get(pixel));
-    Some(class.map_or("Unclassified", |class| &class.name).to_owned())
-}
-
-/// The values that make the pixel's colour.
-fn values(desk: &Desk, pixel: Pixel) -> Option<String> {
-    let read = desk.bench.latest_of(
-        (desk.layers.scene.picture(&desk.bench).ok()??, pixel),
-        |bench, inputs| {
-            bench.derive(
-                Lane::Quick,
-                "Reading a pixel",
-                inputs,
-                |(picture, pixel): (Picture, Pixel), _| {
-                    Ok(picture.texels(crate::geo::PixelRect::between(pixel, pixel), 1)?[[0, 0]])
-                },
-            )
-        },
-    );
-    Some(match read.value? {
-        [.., 0.0] => "No data".to_owned(),
-        [values @ .., _] => {
-            format!("Values {}", values.map(|value| three_figures(value.into())).join(", "))
-        }
-    })
+    let place = [Some(format!("Pixel {}, {}", pixel.col, pixel.row)), on_map];
+    let found = layers::all(desk).into_iter().rev().map(|layer| layer.describe(desk, pixel));
+    place.into_iter().chain(found).flatten().join("   ·   ")
 }
 
 fn running(ui: &mut Ui, pool: &Pool) {

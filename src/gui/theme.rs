@@ -88,6 +88,8 @@ pub const PLATE: Color32 = Color32::from_rgba_premultiplied(0x12, 0x15, 0x18, 23
 pub const SITE: Color32 = Color32::from_rgba_premultiplied(150, 150, 150, 170);
 pub const DISCOVERY: Color32 = hex(0xff2bd6);
 pub const KEEP_OUT: Color32 = hex(0xff4f5e);
+pub const TARGET: Color32 = hex(0xffe27a);
+pub const CONTOUR: Color32 = hex(0xf3d9b1);
 
 /// The rhythm that all spacing follows.
 pub const GAP: f32 = 8.0;
@@ -103,6 +105,7 @@ pub const INSPECTOR_WIDTH: f32 = 320.0;
 pub const PLOTS_HEIGHT: f32 = 200.0;
 pub const DIALOG_WIDTH: f32 = 440.0;
 pub const PIN_RADIUS: f32 = 11.0;
+pub const TARGET_RADIUS: f32 = 5.0;
 pub const ROUTE_WIDTH: f32 = 2.5;
 /// The points of scrolling that zoom a view to twice its size.
 pub const SCROLL_TO_DOUBLE: f32 = 200.0;
@@ -119,6 +122,11 @@ pub fn follow(context: &Context) {
 
 pub fn planner_colour(planner: Planner) -> Color32 {
     hex(inks().planners[planner as usize])
+}
+
+/// Of the vector layer at an index.
+pub fn reference_colour(index: usize) -> Color32 {
+    hex([0xff9ff3, 0xc8ff8a, 0xffffff, 0xb8b0ff][index % 4])
 }
 
 const fn hex(colour: u32) -> Color32 {

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use super::command::{Command, import_name};
 use super::desk::Desk;
 use super::document::Workspace;
+use super::layers;
+use super::plan::Tab;
 use crate::analysis::{Downlink, TableKind};
 use crate::disk::write_atomically;
-use crate::mission::{Edit, Import, Mission, SavedPlan};
+use crate::mission::{Edit, Import, Mission, SavedPlan, VehicleFile};
 use crate::scene::vectors;
 use crate::workbench::Workbench;
 use crate::{Error, Result};
@@ -34,6 +36,18 @@ impl Raster {
 
 pub fn import(desk: &mut Desk, kind: Import) {
     desk.open_file(&format!("Import: {}", import_name(kind).to_lowercase()), move |desk, path| {
+        let tab = match kind {
+            Import::Targets => Some(Tab::Targets),
+            Import::GroundTypes | Import::KeepOut => Some(Tab::Ground),
+            _ => None,
+        };
+        if let Some(tab) = tab {
+            (desk.focus.tab, desk.focus.target) = (tab, None);
+            desk.commands.push(Command::Workspace(Workspace::Plan));
+        }
+        if kind == Import::GroundTypes && vectors::is_readable(&path) {
+            return desk.focus.ground_file = Some(path);
+        }
         desk.edit_later("Importing", move |mission, progress| kind.read(&path, mission, progress));
     });
 }
@@ -73,7 +87,7 @@ fn take_downlink(
             Ok(downlink.edit(mission, &lattice, plan))
         });
         desk.has_downlink = true;
-        desk.layers.show_beliefs();
+        layers::show_beliefs(desk);
         desk.commands.push(Command::Workspace(Workspace::Uplink));
     });
 }
@@ -103,6 +117,18 @@ pub fn save_regions(desk: &mut Desk) {
         "-regions.gpkg",
         move |path, _| vectors::write(path, &mission.grid, &mission.outlines()),
     );
+}
+
+pub fn save_targets(desk: &mut Desk) {
+    let mission = desk.mission();
+    desk.save_file("Save the targets", "-targets.csv", move |path, _| {
+        write_atomically(path, mission.targets_csv().as_bytes())
+    });
+}
+
+pub fn save_vehicle(desk: &mut Desk) {
+    let text = VehicleFile::text(desk.bench.mission().route.rover);
+    desk.save_text("Save the vehicle", "-vehicle.json", text);
 }
 
 pub fn save_raster(desk: &mut Desk, raster: Raster) {

@@ -53,6 +53,17 @@ pub enum Shading {
     },
     /// The first two are the ground's rise to the right and downwards, lit from the upper left.
     Relief,
+    /// Smooth lines run where the third is a whole multiple of an interval.
+    Isolines {
+        /// The interval.
+        interval: f32,
+        /// Premultiplied.
+        colour: [u8; 4],
+        /// Every so many lines one is bolder.
+        bold_every: u32,
+        /// A limit, and the premultiplied colour that covers values above it, and fill.
+        shade: Option<(f32, [u8; 4])>,
+    },
 }
 
 impl ImageLayer {
@@ -123,9 +134,14 @@ struct Uniform {
     high: [f32; 3],
     opacity: f32,
     sun: [f32; 3],
-    padding: f32,
+    interval: f32,
     numerator: [f32; 4],
     denominator: [f32; 4],
+    line: [f32; 4],
+    shade: [f32; 4],
+    bold_every: f32,
+    limit: f32,
+    padding: [f32; 2],
     stops: [[f32; 4]; STOPS],
 }
 
@@ -159,6 +175,12 @@ impl From<ImageStyle> for Uniform {
                 }
             }
             Shading::Relief => Self { sun: [-0.612, -0.612, 0.5], ..plain },
+            Shading::Isolines { interval, colour, bold_every, shade } => {
+                let floats = |colour: [u8; 4]| colour.map(|channel| f32::from(channel) / 255.0);
+                let (limit, shade) = shade.unwrap_or((f32::MAX, [0; 4]));
+                let (line, shade, bold_every) = (floats(colour), floats(shade), bold_every as f32);
+                Self { interval, line, shade, bold_every, limit: limit.min(1e30), ..plain }
+            }
         }
     }
 }

@@ -37,8 +37,10 @@ impl Records {
 
     /// Reads a file that has all the columns of one of the `choices`.
     pub fn read_any_of(path: &Path, choices: &[&[&str]]) -> Result<Self> {
+        let has_header =
+            |rows: &[Record]| choices.iter().any(|required| header_index(rows, required).is_ok());
         let (delimiter, mut rows) =
-            split(&read_text(path)?).map_err(|cause| Error::file(path, cause))?;
+            split(&read_text(path)?, has_header).map_err(|cause| Error::file(path, cause))?;
         let headers = choices.iter().map(|required| header_index(&rows, required));
         let header = headers
             .find_or_first(Result::is_ok)
@@ -84,7 +86,7 @@ impl Records {
         {
             return Ok(numbers.to_vec());
         }
-        let (_, rows) = split(&text).map_err(|cause| Error::file(path, cause))?;
+        let (_, rows) = split(&text, |_| true).map_err(|cause| Error::file(path, cause))?;
         let wanted =
             |row: &Record| row.cells.iter().find(|name| is_wanted(&name.to_lowercase())).cloned();
         let name = rows.iter().rev().find_map(wanted).ok_or_else(|| {
@@ -131,12 +133,17 @@ fn read_text(path: &Path) -> Result<String> {
 }
 
 /// The delimiter and the rows that are not blank. Commas come last, as they may be decimal marks.
-fn split(text: &str) -> csv::Result<(u8, Vec<Record>)> {
+///
+/// Notes may hold semicolons in most rows, so commas still win if only they give the header.
+fn split(text: &str, has_header: impl Fn(&[Record]) -> bool) -> csv::Result<(u8, Vec<Record>)> {
     // The reader counts lines by their line feeds.
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     for delimiter in *b"\t;" {
         let rows = split_at(&text, delimiter)?;
         if 2 * rows.iter().filter(|row| row.cells.len() > 1).count() >= rows.len() {
+            if !has_header(&rows) && has_header(&split_at(&text, b',')?) {
+                break;
+            }
             return Ok((delimiter, rows));
         }
     }

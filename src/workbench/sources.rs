@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Lane, Outcome, Workbench};
 use crate::geo::{Alignment, Grid, Pixel, Ruler};
 use crate::mission::{SourceVersion, Sources};
+use crate::scene::vectors::{Feature, read_features};
 use crate::scene::{ClassMap, Image, Overlay, Terrain};
 use crate::spectra::library::Library;
 use crate::{Error, Shared};
@@ -65,6 +66,15 @@ impl Workbench {
             self.placed(path)?,
             |(file, grid, alignment), _| Overlay::open(&file.path, &grid, alignment),
         )
+    }
+
+    /// The features of one of the vector layers, by its place in the list.
+    pub fn reference(&self, index: usize) -> Outcome<Shared<Vec<Feature>>> {
+        let file = self.version(&self.mission().sources.references[index])?;
+        let inputs = (file, self.mission().grid.clone());
+        self.derive_of(index, Lane::Medium, "Reading vectors", inputs, |(file, grid), progress| {
+            Ok(read_features(&file.path, &grid, progress)?.into())
+        })
     }
 
     /// What it takes to lay a raster on the scene.

@@ -222,6 +222,9 @@ fn targets_come_alike_from_tables_and_points() {
         let mission = imported(utm(), Import::Targets, name, &text).unwrap();
         assert_eq!(mission.targets[..], *std::slice::from_ref(&expected), "{text}");
     }
+    let noted = imported(utm(), Import::Targets, "t.csv", "col,row,note\n3,4,a; b\n5,6,\"c;\"");
+    let notes = noted.unwrap().targets.iter().map(|target| target.note.clone()).collect_vec();
+    assert_eq!(notes, ["a; b", "c;"]);
     let plain = imported(utm(), Import::Targets, "t.csv", "col,row\n3,4").unwrap();
     assert_eq!(*plain.targets, [Target::new("t 1", Pixel::new(3, 4))]);
 }

@@ -9,6 +9,7 @@ mod compare;
 mod first_mission;
 mod geo;
 mod ground;
+mod ground_window;
 mod guard;
 mod layers;
 mod library;

@@ -11,7 +11,7 @@ use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::tools::Tool;
 use crate::gui::widgets::{self, List};
-use crate::gui::{icons, theme};
+use crate::gui::{icons, layers, theme};
 use crate::mission::{HypothesisEdit, Import, RecognitionEdit, Teacher};
 use crate::quantity::count;
 use crate::table::position;
@@ -38,7 +38,7 @@ impl MineralsTab {
         widgets::section(ui, "Recognised by", |ui| {
             let button = ui.add_enabled(desk.bench.can_read(), Button::new("Show the map").small());
             if button.on_disabled_hover_text("There is nothing to learn from yet").clicked() {
-                desk.layers.show_classified();
+                layers::show_classified(desk);
             }
         });
         let teachers = [

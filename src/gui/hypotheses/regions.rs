@@ -12,7 +12,7 @@ use crate::belief::with_share;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::widgets::{self, List, Ranking, ShareBar, field};
-use crate::gui::{icons, theme};
+use crate::gui::{icons, layers, theme};
 use crate::mission::{Import, JournalEdit, Mission, Overrides, RegionEdit};
 use crate::quantity::{area, bits, count};
 use crate::raster::Label;
@@ -107,7 +107,7 @@ impl RegionsTab {
                     desk.when(
                         |bench: &Workbench| Ok((bench.orbital_map()?, bench.model()?)),
                         |desk, (map, model)| {
-                            desk.layers.show_beliefs();
+                            layers::show_beliefs(desk);
                             desk.edit_later("Suggesting priors", move |mission, _| {
                                 suggested_priors(mission, &map, &model.unit_minerals)
                             });

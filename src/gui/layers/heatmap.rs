@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
+use super::Legend;
 use crate::analysis::{Beliefs, Verdict};
 use crate::gui::theme;
 use crate::mission::Mission;
 use crate::quantity::bits;
-use crate::raster::{ColourMap, Label, Rgb};
+use crate::raster::{ColourMap, Label};
 use crate::render::Fill;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,11 +19,6 @@ pub enum Heatmap {
     Posterior,
     Entropy,
     Gain,
-}
-
-pub enum Legend {
-    Scale { title: String, colours: ColourMap, ends: [String; 2] },
-    Keys { title: String, keys: Vec<(Rgb, String)> },
 }
 
 impl Heatmap {

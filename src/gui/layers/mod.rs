@@ -1,76 +1,155 @@
-//! What the map shows, and the panel that chooses it.
+//! What the map shows: a list of layers, each with a switch, a way to draw it and a legend.
+//!
+//! A new layer is a file that implements [`Layer`], and a line in [`all`].
 
+mod classes;
+mod contours;
+mod examples;
+mod ground_types;
 mod heatmap;
+mod hillshade;
 mod images;
+mod keep_out;
+mod legend;
+mod panel;
+mod references;
+mod regions;
 mod scene;
+mod sites;
+mod targets;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use egui::{Label, RichText, Ui};
-pub use heatmap::{Heatmap, Legend};
-pub use images::{ImageLayers, ImageToDraw};
-pub use scene::{SceneLayer, band_name};
+use classes::{ClassLayer, Classes};
+use egui::{Id, Ui};
+pub use ground_types::{GroundTypeLayer, ground_colour};
+use heatmap::Heatmap;
+use hillshade::Hillshade;
+pub use legend::{Legend, Symbol};
+pub use panel::panel;
+use regions::RegionFill;
+pub use scene::band_name;
+pub use targets::{Targets, visited_pixels};
 
-use super::command::Command;
 use super::desk::Desk;
-use super::theme::{self, GAP};
-use super::{hypotheses, icons, widgets};
-use crate::mission::{Import, Mission, Sources};
-use crate::scene::ClassMap;
-use crate::workbench::{Outcome, Workbench};
-use crate::{Shared, raster};
+use super::map::Frame;
+use super::theme;
+use crate::geo::Pixel;
+use crate::mission::{Mission, Sources};
+use crate::raster::{Label, Rgb};
+use crate::workbench::Workbench;
 
-/// From the top of the stack down.
-pub struct Layers {
-    pub outlines: Layer,
-    pub regions: Layer,
-    pub heatmap: Heatmap,
-    pub classes: Layer,
-    pub class_map: Classes,
-    pub relief: Layer,
-    pub images: ImageLayers,
-    pub scene: SceneLayer,
+/// One kind of thing on the map. It holds no state: what the scientist chooses is in [`Layers`].
+pub trait Layer {
+    /// What the list calls it.
+    fn name(&self) -> String;
+
+    /// What its switch and its textures are kept under.
+    fn id(&self) -> Id {
+        Id::unique(self.name())
+    }
+
+    /// Whether the mission has anything for it. If not, it is neither listed nor drawn.
+    fn exists(&self, desk: &Desk) -> bool;
+
+    /// Which maps it is on.
+    fn place(&self) -> Place {
+        Place::Everywhere
+    }
+
+    /// How it is shown until the scientist says otherwise.
+    fn default_switch(&self, mission: &Mission) -> Switch;
+
+    /// Draws it, and adds its legend.
+    fn draw(&self, frame: &mut Frame<'_>, opacity: f32);
+
+    /// The controls under its row, while it is shown.
+    fn options(&self, _ui: &mut Ui, _desk: &mut Desk) {}
+
+    /// What it has at a pixel, for the status bar.
+    fn describe(&self, _desk: &Desk, _pixel: Pixel) -> Option<String> {
+        None
+    }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Layer {
-    visible: bool,
+/// The layers that the mission has, from the top of the stack down.
+pub fn all(desk: &Desk) -> Vec<Box<dyn Layer>> {
+    fn one(layer: impl Layer + 'static) -> Vec<Box<dyn Layer>> {
+        vec![Box::new(layer)]
+    }
+    let sources = &desk.bench.mission().sources;
+    let layers = [
+        one(Targets),
+        one(sites::Sites),
+        references::each(sources),
+        one(keep_out::KeepOut),
+        one(contours::Contours),
+        one(GroundTypeLayer),
+        one(examples::Examples),
+        one(regions::Outlines),
+        one(RegionFill),
+        one(ClassLayer),
+        one(Hillshade),
+        images::each(sources),
+        one(scene::Scene),
+    ];
+    layers.into_iter().flatten().filter(|layer| layer.exists(desk)).collect()
+}
+
+/// Which maps a layer is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Everywhere,
+    /// Those that are about driving.
+    UnderRoutes,
+    /// The same, where no route hides it.
+    OverRoutes,
+}
+
+/// Whether a layer is shown, and how strongly.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Switch {
+    is_on: bool,
     opacity: f32,
 }
 
-/// Which map of classes is shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Classes {
-    Classified,
-    ReferenceMinerals,
-    ReferenceUnits,
+/// What the scientist has chosen to see.
+pub struct Layers {
+    switches: HashMap<Id, Switch>,
+    heatmap: Heatmap,
+    classes: Classes,
+    images: HashMap<PathBuf, images::Look>,
+    scene: scene::Look,
+    /// Or none for one that suits the view.
+    contour_interval_m: Option<f64>,
+}
+
+impl Switch {
+    fn on(opacity: f32) -> Self {
+        Self { is_on: true, opacity }
+    }
+
+    fn off(opacity: f32) -> Self {
+        Self { is_on: false, opacity }
+    }
 }
 
 impl Layers {
     pub fn new(mission: &Mission) -> Self {
         let has_priors = mission.regions.list.values().any(|region| region.prior.is_some());
         Self {
-            outlines: Layer::shown(0.6),
-            regions: Layer::shown(0.4),
+            switches: HashMap::new(),
             heatmap: if has_priors { Heatmap::MostProbable } else { Heatmap::Regions },
-            classes: Layer::hidden(0.85),
-            class_map: Classes::Classified,
-            relief: Layer::hidden(0.5),
-            images: ImageLayers::default(),
-            scene: SceneLayer::default(),
-        }
-    }
-
-    /// Makes sure that a painted prior can be seen.
-    pub fn show_beliefs(&mut self) {
-        (self.regions.visible, self.classes.visible) = (true, false);
-        if self.heatmap == Heatmap::Regions {
-            self.heatmap = Heatmap::MostProbable;
+            classes: Classes::Classified,
+            images: HashMap::new(),
+            scene: scene::Look::default(),
+            contour_interval_m: None,
         }
     }
 
     /// What stands for a region in a list: its most probable unit's colour if the map shows that.
-    pub fn colour_of(&self, bench: &Workbench, id: raster::Label) -> raster::Rgb {
+    pub fn colour_of(&self, bench: &Workbench, id: Label) -> Rgb {
         let (mission, beliefs) = (bench.mission(), bench.provisional_beliefs().ok());
         let colour = match self.heatmap {
             Heatmap::MostProbable => beliefs.and_then(|beliefs| {
@@ -80,174 +159,62 @@ impl Layers {
         };
         colour.unwrap_or(theme::rgb(theme::NEUTRAL))
     }
-
-    /// Shows what the classifier or the library makes of the scene.
-    pub fn show_classified(&mut self) {
-        (self.classes.visible, self.regions.visible, self.class_map) =
-            (true, false, Classes::Classified);
-    }
-
-    /// Shows the terrain model or the reference map that comes from this file.
-    pub fn show_source(&mut self, path: &Path, sources: &Sources) {
-        let is = |source: &Option<PathBuf>| source.as_deref() == Some(path);
-        self.relief.visible |= is(&sources.elevation);
-        for (source, classes) in [
-            (&sources.units, Classes::ReferenceUnits),
-            (&sources.minerals, Classes::ReferenceMinerals),
-        ] {
-            if is(source) {
-                (self.classes.visible, self.regions.visible, self.class_map) =
-                    (true, false, classes);
-            }
-        }
-    }
-
-    /// The chosen map of classes, or else the first that the mission has.
-    pub fn shown_classes(&self, bench: &Workbench) -> Option<Classes> {
-        [self.class_map].into_iter().chain(Classes::ALL).find(|classes| classes.exists(bench))
-    }
 }
 
-impl Layer {
-    fn shown(opacity: f32) -> Self {
-        Self { visible: true, opacity }
-    }
-
-    fn hidden(opacity: f32) -> Self {
-        Self { visible: false, opacity }
-    }
-
-    /// None if it is hidden.
-    pub fn opacity(self) -> Option<f32> {
-        self.visible.then_some(self.opacity)
-    }
-
-    /// An eye, a name and an opacity. It tells whether the layer is shown.
-    fn row(&mut self, ui: &mut Ui, name: &str) -> bool {
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = GAP / 2.0;
-            let (icon, action) =
-                if self.visible { (icons::EYE, "Hide") } else { (icons::EYE_SLASH, "Show") };
-            let action = format!("{action} {}", name.to_lowercase());
-            self.visible ^= widgets::icon_button(ui, icon, &action, false, theme::ROW_HEIGHT)
-                .on_hover_text(action)
-                .clicked();
-            let ink = if self.visible { theme::inks().strong } else { theme::inks().weak };
-            let label = ui.add(Label::new(RichText::new(name).color(ink)));
-            ui.add_space(theme::LABEL_WIDTH - theme::ROW_HEIGHT - label.rect.width());
-            if self.visible {
-                let (opacity, name) = (f64::from(self.opacity), format!("{name} opacity"));
-                let changed = widgets::slider(
-                    ui,
-                    &name,
-                    opacity,
-                    0.0..=1.0,
-                    format!("{:.0}%", 100.0 * opacity),
-                );
-                self.opacity = changed.unwrap_or(opacity) as f32;
-            }
-        });
-        self.visible
-    }
+/// None if the layer is hidden.
+pub fn opacity(desk: &Desk, layer: &dyn Layer) -> Option<f32> {
+    let switch = switch(desk, layer);
+    switch.is_on.then_some(switch.opacity)
 }
 
-impl Classes {
-    const ALL: [Self; 3] = [Self::Classified, Self::ReferenceMinerals, Self::ReferenceUnits];
+fn switch(desk: &Desk, layer: &dyn Layer) -> Switch {
+    let chosen = desk.layers.switches.get(&layer.id()).copied();
+    chosen.unwrap_or_else(|| layer.default_switch(desk.bench.mission()))
+}
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Classified => "Minerals, as classified",
-            Self::ReferenceMinerals => "Minerals, reference map",
-            Self::ReferenceUnits => "Units, reference map",
-        }
-    }
-
-    pub fn map(bench: &Workbench, classes: Self) -> Outcome<Option<Shared<ClassMap>>> {
-        match classes {
-            Self::Classified => bench.classified().map(Some),
-            Self::ReferenceMinerals => bench.mineral_map(),
-            Self::ReferenceUnits => bench.unit_map(),
-        }
-    }
-
-    fn exists(self, bench: &Workbench) -> bool {
-        match self {
-            Self::Classified => bench.can_read(),
-            Self::ReferenceMinerals => bench.mission().sources.minerals.is_some(),
-            Self::ReferenceUnits => bench.mission().sources.units.is_some(),
+/// Regions and classes take turns, as one over the other would mix into colours of neither legend.
+fn set_switch(desk: &mut Desk, layer: &dyn Layer, switch: Switch) {
+    desk.layers.switches.insert(layer.id(), switch);
+    let rivals: [[&dyn Layer; 2]; 2] = [[&RegionFill, &ClassLayer], [&ClassLayer, &RegionFill]];
+    for [own, rival] in rivals {
+        if switch.is_on && own.id() == layer.id() {
+            set_switch(desk, rival, Switch { is_on: false, ..self::switch(desk, rival) });
         }
     }
 }
 
-pub fn panel(ui: &mut Ui, desk: &mut Desk) {
-    widgets::section(ui, "Layers", |ui| {
-        desk.icon_button(ui, icons::PLUS, Command::Import(Import::Image))
-    });
-    desk.layers.outlines.row(ui, "Outlines");
-    // One over the other would mix into colours that neither legend has.
-    if desk.layers.regions.row(ui, "Regions") {
-        desk.layers.classes.visible = false;
-        options(ui, |ui| heatmap_choice(ui, desk));
+/// Makes sure that a layer is shown.
+pub fn show(desk: &mut Desk, layer: &dyn Layer) {
+    set_switch(desk, layer, Switch { is_on: true, ..switch(desk, layer) });
+}
+
+/// Makes sure that a painted prior can be seen.
+pub fn show_beliefs(desk: &mut Desk) {
+    show(desk, &RegionFill);
+    if desk.layers.heatmap == Heatmap::Regions {
+        desk.layers.heatmap = Heatmap::MostProbable;
     }
-    if let Some(current) = desk.layers.shown_classes(&desk.bench)
-        && desk.layers.classes.row(ui, "Classes")
+}
+
+/// Shows what the classifier or the library makes of the scene.
+pub fn show_classified(desk: &mut Desk) {
+    desk.layers.classes = Classes::Classified;
+    show(desk, &ClassLayer);
+}
+
+/// Shows the terrain model or the reference map that comes from this file.
+pub fn show_source(desk: &mut Desk, path: &Path) {
+    let Sources { elevation, units, minerals, .. } = &*desk.mission().sources;
+    let is = |source: &Option<PathBuf>| source.as_deref() == Some(path);
+    if is(elevation) {
+        show(desk, &Hillshade);
+    }
+    for (source, classes) in
+        [(units, Classes::ReferenceUnits), (minerals, Classes::ReferenceMinerals)]
     {
-        desk.layers.regions.visible = false;
-        options(ui, |ui| {
-            let offered = Classes::ALL.into_iter().filter(|classes| classes.exists(&desk.bench));
-            let picked = widgets::choice(
-                ui,
-                "Class map",
-                current.name(),
-                offered.map(|classes| (classes, classes.name())),
-            );
-            desk.layers.class_map = picked.unwrap_or(current);
-            if let Err(unready) = Classes::map(&desk.bench, current) {
-                widgets::unready(ui, &desk.bench, "Making the map…", &unready);
-            }
-        });
-    }
-    let sources = desk.bench.mission().sources.clone();
-    if sources.elevation.is_some() {
-        desk.layers.relief.row(ui, "Hillshade");
-    }
-    images::panel(ui, desk);
-    if sources.scene.is_some() && desk.layers.scene.layer.row(ui, "Scene") {
-        options(ui, |ui| desk.layers.scene.options(ui, &desk.bench));
-    }
-}
-
-fn heatmap_choice(ui: &mut Ui, desk: &mut Desk) {
-    let current = desk.layers.heatmap;
-    let offered = Heatmap::ALL.map(|heatmap| (heatmap, heatmap.name()));
-    if let Some(picked) = widgets::choice(ui, "Heatmap", current.name(), offered) {
-        desk.layers.heatmap = picked;
-        // A colour scale cannot be read through the scene.
-        if !matches!(picked, Heatmap::Regions | Heatmap::MostProbable) {
-            desk.layers.regions.opacity = desk.layers.regions.opacity.max(0.75);
+        if is(source) {
+            desk.layers.classes = classes;
+            show(desk, &ClassLayer);
         }
     }
-    match (current, desk.unit()) {
-        (Heatmap::Regions, _) => {}
-        (_, None) => widgets::hint(ui, "This needs units. Add some on the Units tab."),
-        (Heatmap::Posterior, _) => hypotheses::unit_choice(ui, desk, "Unit to show"),
-        (Heatmap::Gain, _) => {
-            if let Err(error) =
-                desk.bench.provisional_beliefs().and_then(|beliefs| beliefs.model.clone())
-            {
-                widgets::hint(ui, widgets::sentence(&error));
-            }
-        }
-        _ => {}
-    }
-}
-
-/// Indents a layer's options under its name.
-fn options(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    let margin = egui::Margin {
-        left: (theme::ROW_HEIGHT + GAP / 2.0) as i8,
-        bottom: GAP as i8,
-        ..Default::default()
-    };
-    egui::Frame::new().inner_margin(margin).show(ui, contents);
 }

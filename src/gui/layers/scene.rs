@@ -1,19 +1,25 @@
 //! The scene in false colour: which bands, and how they are stretched.
 
-use egui::{RichText, Ui};
+use egui::Ui;
 
-use super::{Layer, Legend};
+use super::panel::narrow_field;
+use super::{Layer, Legend, Switch};
 use crate::Shared;
 use crate::analysis::{Palette, Picture, usual_bands};
-use crate::gui::{theme, widgets};
+use crate::geo::{Pixel, PixelRect};
+use crate::gui::desk::Desk;
+use crate::gui::map::Frame;
+use crate::gui::widgets;
+use crate::mission::Mission;
 use crate::quantity::three_figures;
 use crate::raster::{ColourMap, Ratio, Stretch};
 use crate::render::Shading;
 use crate::scene::Image;
 use crate::workbench::{Lane, Outcome, Workbench};
 
-pub struct SceneLayer {
-    pub layer: Layer,
+pub struct Scene;
+
+pub struct Look {
     /// Or none for the first that suits the scene.
     mix: Option<Mix>,
     clip_percent: f64,
@@ -31,15 +37,60 @@ enum Mix {
     Depth([usize; 3]),
 }
 
-impl Default for SceneLayer {
-    fn default() -> Self {
-        Self { layer: Layer::shown(1.0), mix: None, clip_percent: 1.0, gamma: 1.2 }
+impl Layer for Scene {
+    fn name(&self) -> String {
+        "Scene".into()
+    }
+
+    fn exists(&self, desk: &Desk) -> bool {
+        desk.bench.mission().sources.scene.is_some()
+    }
+
+    fn default_switch(&self, _: &Mission) -> Switch {
+        Switch::on(1.0)
+    }
+
+    fn draw(&self, frame: &mut Frame<'_>, opacity: f32) {
+        let (look, bench) = (&frame.desk.layers.scene, &frame.desk.bench);
+        let picture = look.picture(bench).ok().flatten();
+        let shading = picture.as_ref().and_then(|picture| look.shading(bench, picture).ok());
+        frame.legends.extend(shading.and_then(|shading| look.legend(bench, shading)));
+        frame.picture(picture, shading, opacity);
+    }
+
+    fn options(&self, ui: &mut Ui, desk: &mut Desk) {
+        desk.layers.scene.options(ui, &desk.bench);
+    }
+
+    /// The values that make the pixel's colour.
+    fn describe(&self, desk: &Desk, pixel: Pixel) -> Option<String> {
+        let picture = desk.layers.scene.picture(&desk.bench).ok()??;
+        let read = desk.bench.latest_of((picture, pixel), |bench, inputs| {
+            bench.derive(Lane::Quick, "Reading a pixel", inputs, |(picture, pixel), _| {
+                Ok(picture.texels(PixelRect::between(pixel, pixel), 1)?[[0, 0]])
+            })
+        });
+        Some(match read.value? {
+            [.., 0.0] => "No data".to_owned(),
+            [value, ..] if desk.bench.image().ok()??.bands().len() == 1 => {
+                format!("Value {}", three_figures(value.into()))
+            }
+            [values @ .., _] => {
+                format!("Values {}", values.map(|value| three_figures(value.into())).join(", "))
+            }
+        })
     }
 }
 
-impl SceneLayer {
+impl Default for Look {
+    fn default() -> Self {
+        Self { mix: None, clip_percent: 1.0, gamma: 1.2 }
+    }
+}
+
+impl Look {
     /// None if the mission has no scene.
-    pub fn picture(&self, bench: &Workbench) -> Outcome<Option<Picture>> {
+    fn picture(&self, bench: &Workbench) -> Outcome<Option<Picture>> {
         let Some(image) = bench.image()? else { return Ok(None) };
         Ok(Some(match self.mix(&image).bands(&image) {
             Some(bands) => Picture::Bands(image, bands),
@@ -48,7 +99,7 @@ impl SceneLayer {
     }
 
     /// The stretch comes from the study area, so that it is not spent on the rest of a long line.
-    pub fn shading(&self, bench: &Workbench, picture: &Picture) -> Outcome<Shading> {
+    fn shading(&self, bench: &Workbench, picture: &Picture) -> Outcome<Shading> {
         let image = bench.required_image()?;
         let mix = self.mix(&image);
         let inputs = (picture.clone(), bench.history.settled().study_area, mix.ratio(&image));
@@ -83,9 +134,11 @@ impl SceneLayer {
         Ok(Shading::FalseColour { stretches, gamma: self.gamma as f32 })
     }
 
-    pub(super) fn options(&mut self, ui: &mut Ui, bench: &Workbench) {
+    fn options(&mut self, ui: &mut Ui, bench: &Workbench) {
         if let Ok(image) = bench.required_image() {
-            self.choose_mix(ui, &image);
+            if image.bands().len() > 1 {
+                self.choose_mix(ui, &image);
+            }
             let (clip, gamma) = (self.clip_percent, self.gamma);
             let slider = |ui: &mut Ui| {
                 widgets::slider(ui, "Clipped at each end", clip, 0.0..=10.0, format!("{clip:.1}%"))
@@ -135,7 +188,7 @@ impl SceneLayer {
     }
 
     /// A ratio has one, and false colour none.
-    pub fn legend(&self, bench: &Workbench, shading: Shading) -> Option<Legend> {
+    fn legend(&self, bench: &Workbench, shading: Shading) -> Option<Legend> {
         let Shading::Ratio { stretch, colours, .. } = shading else { return None };
         let title = self.mix(&bench.required_image().ok()?).name().to_owned();
         Some(Legend::Scale {
@@ -198,15 +251,4 @@ pub fn band_name(image: &Image, index: usize) -> String {
         .wavelength_nm
         .map_or_else(|| band.name.clone(), |nm| format!("{nm:.0} nm · {}", index + 1));
     if band.flagged_bad { name + ", bad" } else { name }
-}
-
-pub fn narrow_field<R>(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui) -> R) -> R {
-    let row = ui.horizontal(|ui| {
-        let label = ui.label(RichText::new(label).color(theme::inks().weak));
-        ui.add_space(
-            theme::LABEL_WIDTH - theme::ROW_HEIGHT - theme::GAP / 2.0 - label.rect.width(),
-        );
-        contents(ui)
-    });
-    row.inner
 }

@@ -1,7 +1,7 @@
 use egui::{PointerButton, Response, Ui, Vec2};
 
 use super::Canvas;
-use crate::geo::{PixelRect, Ruler};
+use crate::geo::{Pixel, PixelRect, Ruler};
 use crate::gui::desk::Desk;
 use crate::gui::theme::{self, GAP};
 
@@ -29,6 +29,14 @@ impl Camera {
     pub fn zoom(&mut self, factor: f64) {
         self.pose.zoom *= factor;
         self.is_moved = true;
+    }
+
+    /// Moves a pixel to the middle, unless the `canvas` shows it already.
+    pub fn reveal(&mut self, pixel: Pixel, canvas: &Canvas) {
+        if !canvas.rect.shrink(GAP).contains(canvas.centre(pixel)) {
+            (self.pose.centre, self.is_moved) = (pixel.centre(), true);
+            canvas.painter.ctx().request_repaint();
+        }
     }
 
     /// Follows the pointer, and gives the canvas for this frame.

@@ -3,16 +3,16 @@
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, Mesh, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2, pos2, vec2};
 
-use super::Canvas;
+use super::{Canvas, key};
 use crate::geo::Ruler;
-use crate::gui::layers::Legend;
+use crate::gui::layers::{Legend, Symbol};
 use crate::gui::theme::{self, GAP};
 use crate::mission::Mission;
 use crate::quantity::{length, round_below, three_figures};
 use crate::raster::{ColourMap, Rgb};
 
-const LEGEND_WIDTH: f32 = 22.0 * GAP;
-const LINE_HEIGHT: f32 = 2.0 * GAP;
+pub const LEGEND_WIDTH: f32 = 22.0 * GAP;
+pub const LINE_HEIGHT: f32 = 2.0 * GAP;
 const LONGEST_BAR: f32 = 16.0 * GAP;
 
 /// Shades the rest of the scene.
@@ -76,21 +76,22 @@ pub fn scale_and_north(canvas: &Canvas, ruler: Option<&Ruler>) {
     painter.text(inside.right_center(), Align2::RIGHT_CENTER, "N", theme::small(), theme::MARK);
 }
 
-/// Stacked from the bottom right corner up.
-pub fn legends(canvas: &Canvas, legends: &[Legend]) {
+/// The key in the top right corner, and legends from the bottom right up while there is room.
+pub fn legends(canvas: &Canvas, legends: &[Legend], symbols: &[(Symbol, String)]) {
     let mut room = canvas.rect.shrink(GAP);
     if room.width() < 2.0 * LEGEND_WIDTH {
         return;
     }
-    let most_keys = (room.height() * 0.45 / LINE_HEIGHT).max(3.0) as usize;
-    for legend in legends {
+    room = key::show(canvas, symbols, room);
+    for (drawn, legend) in legends.iter().enumerate() {
+        let share = room.height() / (legends.len() - drawn) as f32;
+        let most_keys =
+            (share.min(canvas.rect.height() * 0.5) / LINE_HEIGHT - 2.5).max(3.0) as usize;
         let (title, lines) = match legend {
             Legend::Scale { title, .. } => (title, 2),
             Legend::Keys { title, keys } => (title, keys.len().min(most_keys)),
         };
-        let text_width = |text: &String| {
-            canvas.painter.layout_no_wrap(text.clone(), theme::small(), theme::MARK_TEXT).size().x
-        };
+        let text_width = |text: &String| text_width(canvas, text);
         let width = match legend {
             Legend::Scale { .. } => LEGEND_WIDTH,
             Legend::Keys { keys, .. } => {
@@ -187,14 +188,18 @@ fn key_list(canvas: &Canvas, body: Rect, keys: &[(Rgb, String)], lines: usize) {
     }
 }
 
-fn write(canvas: &Canvas, at: Pos2, text: &str, width: f32, ink: Color32) {
+pub fn text_width(canvas: &Canvas, text: &str) -> f32 {
+    canvas.painter.layout_no_wrap(text.to_owned(), theme::small(), theme::MARK_TEXT).size().x
+}
+
+pub fn write(canvas: &Canvas, at: Pos2, text: &str, width: f32, ink: Color32) {
     let mut job = LayoutJob::simple_singleline(text.to_owned(), theme::small(), ink);
     job.wrap = TextWrapping::truncate_at_width(width);
     canvas.painter.galley(at, canvas.painter.layout_job(job), ink);
 }
 
 /// Gives the room inside it.
-fn plate(canvas: &Canvas, place: Rect) -> Rect {
+pub fn plate(canvas: &Canvas, place: Rect) -> Rect {
     canvas.painter.rect_filled(place, theme::RADIUS + 2, theme::PLATE);
     place.shrink(GAP)
 }

@@ -2,30 +2,33 @@
 
 mod camera;
 mod canvas;
+mod frame;
 mod furniture;
 mod imagery;
+mod key;
+mod labeller;
 mod route;
-mod stack;
 
 use camera::Camera;
 pub use canvas::Canvas;
 use egui::{Response, Sense, Ui, WidgetInfo};
-use stack::Stack;
+pub use frame::Frame;
+use frame::Textures;
+pub use labeller::Labeller;
 
 use super::command::Command;
 use super::desk::Desk;
-use super::layers::Legend;
-use super::theme;
+use super::layers::{self, Legend, Place};
 use super::tools::{self, Pin};
+use super::{theme, widgets};
 use crate::Shared;
 use crate::analysis::Beliefs;
-use crate::geo::PixelRect;
 use crate::render::Gpu;
 
 /// It may be shown several times in a frame, and all of those views then move together.
 pub struct Map {
     camera: Camera,
-    stack: Stack,
+    textures: Textures,
 }
 
 /// What a workspace wants on the map.
@@ -33,7 +36,7 @@ pub struct Map {
 pub struct Contents {
     /// Shown in place of the mission's own.
     pub beliefs: Option<Shared<Beliefs>>,
-    /// Whether sites, keep-out zones and the route's pins are shown.
+    /// Whether the layers about driving and the route's pins are shown.
     pub ground: bool,
     /// Says what is being shown, at the top.
     pub caption: Option<String>,
@@ -42,8 +45,8 @@ pub struct Contents {
 }
 
 impl Map {
-    pub fn new(gpu: &Gpu, scene: PixelRect) -> Self {
-        Self { camera: Camera::default(), stack: Stack::new(gpu, scene) }
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { camera: Camera::default(), textures: Textures::new(gpu) }
     }
 
     pub fn run(&mut self, command: Command) {
@@ -67,31 +70,53 @@ impl Map {
         response.widget_info(|| WidgetInfo::labeled(egui::Role::Canvas, true, "Map"));
         let ruler = desk.bench.latest(crate::workbench::Workbench::ruler).value;
         let canvas = self.camera.steer(ui, &response, desk, ruler.as_ref());
+        if let Some(pixel) = desk.focus.to_reveal.take() {
+            self.camera.reveal(pixel, &canvas);
+        }
         let pins = |desk: &Desk| {
             let pins = Pin::all(desk).into_iter().filter(|_| contents.ground);
             pins.map(|(pin, pixel)| (pin, canvas.centre(pixel))).collect::<Vec<_>>()
         };
-        tools::act(desk, &response, &canvas, &pins(desk));
+        tools::act(desk, &response, &canvas, &pins(desk), contents.ground);
         desk.pointed =
             response.hover_pos().and_then(|pointer| canvas.pixel(pointer)).or(desk.pointed);
 
         canvas.painter.rect_filled(rect, 0, theme::inks().backdrop);
-        let mut legends = self.stack.draw(&canvas, desk, &contents);
-        legends.extend(contents.legend);
+        canvas.painter.rect_filled(
+            canvas.area(desk.bench.mission().grid.bounds()),
+            0,
+            theme::inks().card,
+        );
+        let mut stack = layers::all(desk);
+        self.textures.retain(&stack);
+        stack.retain(|layer| contents.ground || layer.place() == Place::Everywhere);
+        let (over, under): (Vec<_>, Vec<_>) =
+            stack.iter().rev().partition(|layer| layer.place() == Place::OverRoutes);
+
+        let mut frame = Frame::new(desk, &canvas, &contents, &mut self.textures);
+        for layer in under {
+            frame.draw(&**layer);
+        }
         furniture::study_area(&canvas, desk.bench.mission());
-        if contents.ground {
-            canvas.sites(desk);
-        } else if let Some(probe) = desk.probe {
+        if let Some(probe) = desk.probe.filter(|_| !contents.ground) {
             canvas.dot(canvas.centre(probe), 3.5, theme::MARK);
         }
         overlay(&canvas, desk);
+        for layer in over {
+            frame.draw(&**layer);
+        }
         for (pin, at) in pins(desk) {
             canvas.pin(at, pin.icon());
         }
         tools::preview(desk, &response, &canvas);
+
+        let Frame { mut legends, symbols, failure, .. } = frame;
+        legends.extend(contents.legend);
         furniture::scale_and_north(&canvas, ruler.as_ref());
-        furniture::legends(&canvas, &legends);
-        contents.caption.iter().for_each(|caption| furniture::caption(&canvas, caption));
+        furniture::legends(&canvas, &legends, &symbols);
+        if let Some(caption) = failure.as_ref().map(widgets::sentence).or(contents.caption) {
+            furniture::caption(&canvas, &caption);
+        }
         (response, canvas)
     }
 }

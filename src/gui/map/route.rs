@@ -97,13 +97,33 @@ impl Canvas {
         self.painter.galley(at - text.size() / 2.0, text, theme::MARK);
     }
 
+    /// A diamond, which is filled if the plan measures there, and ringed if it must.
+    pub fn target(&self, at: Pos2, is_visited: bool, is_required: bool, opacity: f32) {
+        let [ink, casing] = [theme::TARGET, theme::CASING].map(|own| own.gamma_multiply(opacity));
+        let diamond = |radius: f32| {
+            [Vec2::UP, Vec2::RIGHT, Vec2::DOWN, Vec2::LEFT].map(|to| at + radius * to).to_vec()
+        };
+        if is_required {
+            self.painter.circle(at, theme::TARGET_RADIUS + 1.5, casing, Stroke::new(1.25, ink));
+        }
+        let inside = if is_visited { ink } else { casing };
+        self.painter.extend([
+            Shape::convex_polygon(diamond(theme::TARGET_RADIUS + 1.0), casing, Stroke::NONE),
+            Shape::convex_polygon(
+                diamond(theme::TARGET_RADIUS - 1.25),
+                inside,
+                Stroke::new(1.25, ink),
+            ),
+        ]);
+    }
+
     pub fn pin(&self, at: Pos2, icon: &str) {
         self.dot(at, theme::PIN_RADIUS, theme::MARK);
         self.painter.text(at, Align2::CENTER_CENTER, icon, theme::icon(), theme::NIGHT);
     }
 
     /// The lattice, with the ground that the budget cannot reach in shade.
-    pub(super) fn sites(&self, desk: &Desk) {
+    pub fn sites(&self, desk: &Desk) {
         let Ok(lattice) = desk.bench.lattice() else { return };
         let [across, down] = lattice.step();
         let cell = self.scale() * Vec2::new(across as f32, down as f32);

@@ -1,10 +1,15 @@
 //! The Plan workspace: what is asked of the traverse, the plan that follows, and a rehearsal of it.
 
+mod focus;
+mod ground;
 mod plots;
 mod request;
 mod result;
+mod targets;
+mod vehicle;
 
 use egui::Ui;
+pub use focus::{Focus, Tab};
 pub use result::ask_for_request;
 
 use super::command::Command;
@@ -20,6 +25,8 @@ use crate::workbench::Workbench;
 pub struct PlanPanels {
     timeline: Timeline,
     plot: plots::Choice,
+    targets: targets::TargetsTab,
+    ground: ground::GroundTab,
 }
 
 /// On fewer sites, a plan is ready before a draft of it could be seen.
@@ -36,14 +43,33 @@ impl Panels for PlanPanels {
     fn inspector(&mut self, ui: &mut Ui, desk: &mut Desk) {
         desk.scenario.needs_truth = false;
         self.timeline.follow(desk);
-        request::show(ui, desk);
-        result::show(ui, desk);
-        widgets::section(ui, "Simulation", |_| {});
-        scenario(ui, desk);
-        if let Some(rehearsal) = self.rehearsal(desk) {
-            rehearsal.last_reading(ui, desk);
+        let has_tabs = desk.has_ground_controls();
+        if has_tabs {
+            let tabs = [
+                (Tab::Route, "Route"),
+                (Tab::Targets, "Targets"),
+                (Tab::Ground, "Ground"),
+                (Tab::Vehicle, "Vehicle"),
+            ];
+            desk.focus.tab = widgets::segments(ui, desk.focus.tab, &tabs).unwrap_or(desk.focus.tab);
         }
-        request::rover(ui, desk);
+        match desk.focus.tab {
+            Tab::Route => request::show(ui, desk),
+            Tab::Targets => self.targets.show(ui, desk),
+            Tab::Ground => self.ground.show(ui, desk),
+            Tab::Vehicle => vehicle::show(ui, desk),
+        }
+        result::show(ui, desk);
+        if desk.focus.tab == Tab::Route && !desk.bench.mission().regions.list.is_empty() {
+            widgets::section(ui, "Simulation", |_| {});
+            scenario(ui, desk);
+            if let Some(rehearsal) = self.rehearsal(desk) {
+                rehearsal.last_reading(ui, desk);
+            }
+        }
+        if !has_tabs {
+            vehicle::show(ui, desk);
+        }
     }
 
     fn plots(&mut self, ui: &mut Ui, desk: &mut Desk) {

@@ -1,4 +1,4 @@
-//! What is asked of the traverse, and of which rover.
+//! What is asked of the traverse.
 
 use egui::{Button, Ui};
 
@@ -8,7 +8,7 @@ use crate::gui::tools::Tool;
 use crate::gui::widgets::{self, field, number};
 use crate::mission::{Goal, Route, RouteEdit};
 use crate::quantity::count;
-use crate::traverse::{Planner, Resource, Rover};
+use crate::traverse::{Planner, Resource};
 use crate::workbench::{Unready, Workbench};
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {
@@ -41,37 +41,6 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     );
     field(ui, "Budget", |ui| budget(ui, desk, &route));
     field(ui, "Site spacing", |ui| spacing(ui, desk, &route));
-}
-
-pub fn rover(ui: &mut Ui, desk: &mut Desk) {
-    let old = desk.bench.mission().route.rover;
-    let mut rover = old;
-    let Rover {
-        max_slope_deg, speed_m_s, drive_power_w, measure_time_s, measure_energy_wh, ..
-    } = &mut rover;
-    widgets::section(ui, "Rover", |_| {});
-    let has_terrain = desk.bench.mission().sources.elevation.is_some();
-    field(ui, "Slope limit", |ui| {
-        let limit = ui.add_enabled_ui(has_terrain, |ui| {
-            number(ui, "Slope limit", *max_slope_deg, 1.0..=89.0, "°")
-        });
-        *max_slope_deg = limit.inner.unwrap_or(*max_slope_deg);
-        if !has_terrain {
-            widgets::hint(ui, "needs a terrain model");
-        }
-    });
-    field(ui, "Driving", |ui| {
-        *speed_m_s = number(ui, "Speed", *speed_m_s, 1e-3..=100.0, " m/s").unwrap_or(*speed_m_s);
-        *drive_power_w =
-            number(ui, "Driving power", *drive_power_w, 1.0..=1e6, " W").unwrap_or(*drive_power_w);
-    });
-    field(ui, "Measuring", |ui| {
-        *measure_time_s = number(ui, "Measuring time", *measure_time_s, 0.0..=1e6, " s")
-            .unwrap_or(*measure_time_s);
-        *measure_energy_wh = number(ui, "Measuring energy", *measure_energy_wh, 0.0..=1e6, " Wh")
-            .unwrap_or(*measure_energy_wh);
-    });
-    desk.edit_if((rover != old).then_some(RouteEdit::Rover(rover)));
 }
 
 fn goal(ui: &mut Ui, desk: &mut Desk, goal: Goal) {

@@ -24,7 +24,8 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     }
     if let Some(plan) = plan.value {
         figures(ui, desk, &plan);
-        if desk.bench.mission().regions.list.is_empty() {
+        let mission = desk.bench.mission();
+        if mission.regions.list.is_empty() && !desk.has_ground_controls() {
             widgets::callout(
                 ui,
                 icons::INFO,

@@ -10,7 +10,7 @@ use crate::geo::Tie;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::map::Canvas;
-use crate::gui::{theme, widgets};
+use crate::gui::{layers, theme, widgets};
 use crate::mission::{Import, SourceEdit};
 use crate::quantity::{count, three_figures};
 
@@ -50,7 +50,7 @@ pub fn options(ui: &mut Ui, desk: &mut Desk) {
 /// Makes sure that the layer which would move can be seen.
 pub fn show_aligned(desk: &mut Desk) {
     if let Some((path, _)) = subject(desk) {
-        desk.layers.show_source(&path, &desk.bench.mission().sources);
+        layers::show_source(desk, &path);
     }
 }
 

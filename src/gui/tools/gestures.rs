@@ -4,17 +4,24 @@ use egui::{CursorIcon, Key, Pos2, Response, Shape as Drawing, Stroke};
 
 use super::drawing::draw_to;
 use super::painting::{fill, lasso, paint, paint_example, paint_prior, split, wand};
-use super::{BRUSH_DIAMETERS, Drag, Pin, Tool, aligning};
+use super::{BRUSH_DIAMETERS, Drag, Pin, Tool, aligning, targets};
 use crate::geo::PixelRect;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::map::Canvas;
 use crate::gui::theme;
-use crate::mission::{Edit, Goal, RegionEdit, RouteEdit};
+use crate::mission::{Edit, Goal, GroundTypeEdit, RegionEdit, RouteEdit};
 use crate::raster::Shape;
 
-/// Lets the tool in hand act on what the pointer and keyboard did. `pins` are those on show.
-pub fn act(desk: &mut Desk, response: &Response, canvas: &Canvas, pins: &[(Pin, Pos2)]) {
+/// Lets the tool in hand act on what the pointer and keyboard did. `pins` are those on show,
+/// and targets are only if the map `has_routes`.
+pub fn act(
+    desk: &mut Desk,
+    response: &Response,
+    canvas: &Canvas,
+    pins: &[(Pin, Pos2)],
+    has_routes: bool,
+) {
     let (pressed, released, pointer, origin) = response.ctx.input(|input| {
         let pointer = &input.pointer;
         (
@@ -26,10 +33,17 @@ pub fn act(desk: &mut Desk, response: &Response, canvas: &Canvas, pins: &[(Pin, 
     });
     keys(desk, response);
     let Some(pointer) = pointer else { return };
+    if response.hovered() {
+        desk.tools.pointed_target =
+            targets::target_at(desk, canvas, pointer).filter(|_| has_routes);
+    }
     let is_ours = response.is_pointer_button_down_on() || response.clicked();
     if pressed && is_ours {
         let origin = origin.unwrap_or(pointer);
         press(desk, canvas.position(origin), pin_at(pins, origin));
+        if desk.tools.active == Tool::Target {
+            targets::press(desk, canvas, origin);
+        }
     }
     if let Some(drag) = desk.tools.drag.filter(|_| is_ours || response.drag_stopped()) {
         let position = canvas.position(pointer);
@@ -47,6 +61,7 @@ pub fn act(desk: &mut Desk, response: &Response, canvas: &Canvas, pins: &[(Pin, 
     if response.hovered() {
         response.ctx.set_cursor_icon(match desk.tools.active {
             Tool::Select if pin_at(pins, pointer).is_some() => CursorIcon::Grab,
+            Tool::Target if desk.tools.pointed_target.is_some() => CursorIcon::Grab,
             Tool::Select | Tool::EditStops => CursorIcon::Default,
             _ => CursorIcon::Crosshair,
         });
@@ -131,6 +146,8 @@ fn follow(desk: &mut Desk, canvas: &Canvas, drag: Drag, position: [f64; 2]) {
         (Tool::Select | Tool::EditStops, Some(_)) if !has_moved => {}
         (_, Some(pin)) => pin.place(desk, position),
         (Tool::Draw, _) if has_moved => draw_to(desk, position, false),
+        (Tool::Target, _) if has_moved => targets::drag(desk, position),
+        (Tool::Ground, _) => desk.edit(GroundTypeEdit::Paint(stroke, desk.ground_type())),
         (Tool::Brush, _) => paint(desk, stroke),
         (Tool::Eraser, _) => {
             // With the lock on and nothing selected, every region is another one.
@@ -157,6 +174,7 @@ fn click(desk: &mut Desk, canvas: &Canvas, pointer: Pos2) {
         (Tool::Select, _) => {
             desk.select_region(pixel.map(|pixel| desk.bench.mission().regions.map.get(pixel)));
             desk.probe = pixel.or(desk.probe);
+            desk.select_target(desk.tools.pointed_target);
         }
         (Tool::Polygon, _) => {
             // A double click lands on the last corner, and a click on the first goes full circle.

@@ -6,6 +6,7 @@ mod gestures;
 mod options;
 mod painting;
 mod pins;
+mod targets;
 
 use std::path::PathBuf;
 
@@ -34,6 +35,8 @@ pub enum Tool {
     Start,
     Goal,
     Stop,
+    Target,
+    Ground,
     KeepOut,
     Allow,
     Align,
@@ -49,6 +52,8 @@ pub struct Tools {
     pub is_held: bool,
     /// The file of the layer that control points are for.
     pub aligned: Option<PathBuf>,
+    /// The target under the pointer.
+    pub pointed_target: Option<usize>,
     /// On the screen, so that a brush stays usable at every zoom.
     brush_diameter: f64,
     /// Whether painting and erasing leave other regions alone.
@@ -79,6 +84,7 @@ impl Default for Tools {
             active: Tool::Select,
             is_held: false,
             aligned: None,
+            pointed_target: None,
             brush_diameter: 32.0,
             locked: false,
             confidence: 0.7,
@@ -114,7 +120,7 @@ impl Tools {
 }
 
 impl Tool {
-    pub const ALL: [Self; 19] = [
+    pub const ALL: [Self; 21] = [
         Self::Select,
         Self::Brush,
         Self::Polygon,
@@ -129,6 +135,8 @@ impl Tool {
         Self::Start,
         Self::Goal,
         Self::Stop,
+        Self::Target,
+        Self::Ground,
         Self::KeepOut,
         Self::Allow,
         Self::Align,
@@ -164,6 +172,8 @@ impl Tool {
             Self::Start => ("Place the start", icons::CAR_PROFILE, Key::S),
             Self::Goal => ("Place the goal", icons::FLAG, Key::G),
             Self::Stop => ("Required stop", icons::MAP_PIN, Key::T),
+            Self::Target => ("Place a target", icons::DIAMOND, Key::J),
+            Self::Ground => ("Ground brush", icons::PAINT_ROLLER, Key::H),
             Self::KeepOut => ("Keep-out brush", icons::PROHIBIT, Key::K),
             Self::Allow => ("Keep-out eraser", icons::ERASER, Key::L),
             Self::Align => ("Align a layer", icons::CROSSHAIR, Key::C),
@@ -194,6 +204,8 @@ impl Tool {
             Self::Start => "Click where the rover is.",
             Self::Goal => "Click where the traverse must end.",
             Self::Stop => "Click where the rover must measure. Click a stop again to remove it.",
+            Self::Target => "Click to place a target. Drag one to move it.",
+            Self::Ground => "Drag to give ground this type.",
             Self::KeepOut => "Drag over ground that the rover must never enter.",
             Self::Allow => "Drag over keep-out zones to open them again.",
             Self::Align => {
@@ -215,7 +227,13 @@ impl Tool {
     fn is_brush(self) -> bool {
         matches!(
             self,
-            Self::Brush | Self::Eraser | Self::Prior | Self::Example | Self::KeepOut | Self::Allow
+            Self::Brush
+                | Self::Eraser
+                | Self::Prior
+                | Self::Example
+                | Self::Ground
+                | Self::KeepOut
+                | Self::Allow
         )
     }
 }

@@ -12,8 +12,11 @@ use crate::quantity::percent;
 pub fn panel(ui: &mut Ui, desk: &mut Desk, tools: &[Tool]) {
     let active = desk.tools.active;
     ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = GAP / 2.0;
-        for &tool in tools {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        let is_needed = desk.has_ground_controls();
+        for &tool in
+            tools.iter().filter(|tool| is_needed || !matches!(tool, Tool::Target | Tool::Ground))
+        {
             let button = |ui: &mut Ui| {
                 widgets::icon_button(ui, tool.icon(), tool.name(), tool == active, theme::TOOL_SIDE)
             };
@@ -30,7 +33,7 @@ pub fn panel(ui: &mut Ui, desk: &mut Desk, tools: &[Tool]) {
 
 fn options(ui: &mut Ui, desk: &mut Desk, tool: Tool) {
     if tool.paints_regions() {
-        target(ui, desk);
+        region(ui, desk);
     }
     if tool == Tool::Align {
         aligning::options(ui, desk);
@@ -40,6 +43,9 @@ fn options(ui: &mut Ui, desk: &mut Desk, tool: Tool) {
     }
     if tool == Tool::Example {
         hypotheses::mineral_choice(ui, desk);
+    }
+    if tool == Tool::Ground {
+        ground_type(ui, desk);
     }
     let tools = &mut desk.tools;
     if tool.is_brush() {
@@ -68,7 +74,7 @@ fn options(ui: &mut Ui, desk: &mut Desk, tool: Tool) {
     }
 }
 
-fn target(ui: &mut Ui, desk: &mut Desk) {
+fn region(ui: &mut Ui, desk: &mut Desk) {
     let mission = desk.mission();
     ui.horizontal(|ui| {
         let width = ui.available_width() - theme::ROW_HEIGHT - GAP;
@@ -84,6 +90,18 @@ fn target(ui: &mut Ui, desk: &mut Desk) {
         });
         desk.icon_button(ui, icons::PLUS, Command::NewRegion);
     });
+}
+
+fn ground_type(ui: &mut Ui, desk: &mut Desk) {
+    const ORDINARY: &str = "Ordinary ground";
+    let types = desk.mission().ground_types.list;
+    let current = desk.ground_type().map_or(ORDINARY, |index| &types[index].name);
+    let listed = types.iter().enumerate().map(|(index, kind)| (Some(index), kind.name.as_str()));
+    if let Some(picked) =
+        widgets::choice(ui, "Ground to paint", current, listed.chain([(None, ORDINARY)]))
+    {
+        desk.focus.ground_type = picked;
+    }
 }
 
 fn belief(ui: &mut Ui, desk: &mut Desk) {
