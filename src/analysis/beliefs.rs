@@ -2,6 +2,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
 use ndarray::Array3;
 
 use super::Model;
@@ -19,8 +20,8 @@ pub struct Beliefs {
     pub model: Result<Shared<Model>>,
     /// Regions with equal beliefs share a verdict.
     pub regions: BTreeMap<Label, Arc<Verdict>>,
-    /// The names of stored readings that today's instrument cannot give, and so do not count.
-    uncounted: BTreeSet<String>,
+    /// The readings that came back and that the tables do not know, and so do not count.
+    pub unlisted: BTreeSet<String>,
 }
 
 /// A belief and what follows from it.
@@ -49,15 +50,28 @@ impl Beliefs {
         let priors =
             regions.list.iter().map(|(&id, region)| (id, Belief::new(region.prior_over(units))));
         let mut beliefs: BTreeMap<_, _> = priors.collect();
-        let mut uncounted = BTreeSet::new();
-        for Measurement { pixel, reading } in measurements {
-            if let Some(belief) = beliefs.get_mut(&regions.map.get(*pixel)) {
-                match model.clone()?.reading(reading) {
-                    Ok(reading) => belief.observe(reading),
-                    Err(_) => drop(uncounted.replace(reading.clone())),
-                }
+        let reported = measurements
+            .iter()
+            .filter_map(|made| Some((regions.map.get(made.pixel), made.reading.as_deref()?)));
+        let (mut unlisted, mut counted) = (BTreeSet::new(), Vec::new());
+        for ((id, name), times) in reported.counts() {
+            let reading = match &model {
+                Ok(model) => model.reading(name),
+                Err(_) if !beliefs.contains_key(&id) => continue,
+                Err(cause) => return Err(cause.clone()),
+            };
+            match reading {
+                Ok(reading) => counted.extend(std::iter::repeat_n((id, reading), times)),
+                Err(_) => drop(unlisted.insert(name.to_owned())),
             }
         }
+        // A belief keeps its readings in order, and takes them in fastest that way.
+        for (id, reading) in counted.into_iter().sorted_unstable() {
+            if let Some(belief) = beliefs.get_mut(&id) {
+                belief.observe(reading);
+            }
+        }
+        unlisted.retain(|name| !name.eq_ignore_ascii_case(Measurement::UNCLASSIFIED));
 
         // A region with tables of its own shares its verdict with no other.
         let owner = |id: Label| {
@@ -76,13 +90,13 @@ impl Beliefs {
                 .or_insert_with_key(|(belief, _)| Verdict::new(id, belief.clone(), &model));
             (id, verdict.clone())
         });
-        Ok(Self { regions: regions.collect(), model, uncounted })
+        Ok(Self { regions: regions.collect(), model, unlisted })
     }
 
     /// What would be believed after some more readings, each with its region.
     pub fn after(&self, readings: impl IntoIterator<Item = (Label, usize)>) -> Self {
         let mut changed = BTreeMap::new();
-        for (id, reading) in readings {
+        for (id, reading) in readings.into_iter().sorted_unstable() {
             if let Some(verdict) = self.regions.get(&id) {
                 changed.entry(id).or_insert_with(|| verdict.belief.clone()).observe(reading);
             }
@@ -130,11 +144,20 @@ impl Beliefs {
         })
     }
 
-    /// Says which stored readings do not count, if there are any.
+    /// Names the readings that the tables do not know, if there are any.
     pub fn warning(&self) -> Option<String> {
-        let names =
-            self.uncounted.iter().map(|name| format!("\"{name}\"")).collect::<Vec<_>>().join(", ");
-        (!names.is_empty()).then(|| format!("Measurements that read {names} do not count, as the instrument has no such reading now."))
+        const MOST_NAMED: usize = 8;
+        let names = self.unlisted.iter().take(MOST_NAMED).map(|name| format!("\"{name}\""));
+        let others = (self.unlisted.len() > MOST_NAMED).then(|| "others".to_owned());
+        let names = names.chain(others).join(", ");
+        (!names.is_empty()).then(|| {
+            format!("A discovery: the tables do not list {names}. Such measurements are kept, and count once the tables know them.")
+        })
+    }
+
+    /// Whether they are about so many units. Beliefs that stay on show after an edit may not be.
+    pub fn has_units(&self, units: usize) -> bool {
+        self.regions.values().next().is_none_or(|verdict| verdict.posterior.len() == units)
     }
 
     /// Summed over the regions.

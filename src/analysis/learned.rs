@@ -25,6 +25,39 @@ impl Learned {
         Table { rows: hypotheses.unit_names(), columns, values }
     }
 
+    /// The same with a reading for each of the mission's minerals that has been `reported` by name
+    /// and that the classifier does not know, or none if there is no such mineral. Whoever named it
+    /// is taken to be right as often as the classifier is with the others.
+    pub fn with_readings(&self, hypotheses: &Hypotheses, reported: &[String]) -> Option<Self> {
+        let known =
+            self.confusion.as_ref().filter(|_| hypotheses.confusion == Confusion::Learned)?;
+        let mut further = hypotheses.mineral_names();
+        further.retain(|name| {
+            position(&known.columns, name).is_none() && position(reported, name).is_some()
+        });
+        if further.is_empty() {
+            return None;
+        }
+        let (rows, columns) =
+            ([&known.rows[..], &further].concat(), [&known.columns[..], &further].concat());
+        let accuracy = known.values.diag().mean()?;
+        let mistake = (1.0 - accuracy) / (columns.len() - 1) as f64;
+        let widened = |row: ArrayView1<'_, f64>| {
+            normalised(row.iter().copied().chain(further.iter().map(|_| mistake)))
+        };
+        let own_row = |own: usize| {
+            (0..columns.len()).map(move |column| if column == own { accuracy } else { mistake })
+        };
+        let values = known.values.outer_iter().flat_map(widened);
+        let values = values.chain((known.columns.len()..columns.len()).flat_map(own_row));
+        let values = Array2::from_shape_vec((rows.len(), columns.len()), values.collect()).ok()?;
+        let mut learned = self.clone();
+        learned.confusion_of_unknown =
+            self.confusion_of_unknown.as_ref().map(|row| widened(row.view()).into());
+        learned.census.iter_mut().for_each(|(_, counts)| counts.resize(columns.len(), 0));
+        Some(Self { confusion: Some(Table { rows, columns, values }), ..learned })
+    }
+
     /// The regions of known unit. Counting their readings takes the place of the `chained` tables
     /// only for units whose shares are as they were learned, so that every edit takes effect.
     pub fn reference(

@@ -242,7 +242,6 @@ impl Plan {
             nights: self.nights.clone(),
             budget: Some(self.traverse.budget),
             inputs: None,
-            is_sent: false,
         }
     }
 

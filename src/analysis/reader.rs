@@ -2,6 +2,7 @@ use itertools::Itertools;
 use ndarray::Array1;
 
 use crate::geo::{Pixel, PixelRect};
+use crate::mission::Measurement;
 use crate::raster::Label;
 use crate::scene::{Class, ClassMap, Image};
 use crate::spectra::library::{Background, Library, Mapper, Settings};
@@ -34,8 +35,6 @@ pub enum Method {
     Library(Mapper),
 }
 
-/// The reading of a spectrum that fits none of the library's minerals.
-const UNCLASSIFIED: &str = "Unclassified";
 /// How often a mineral that the library lacks is taken for one that it has.
 const MISTAKEN_FOR_KNOWN: f64 = 0.2;
 
@@ -81,7 +80,7 @@ impl Reader {
             name: name.clone(),
             colour: None,
         });
-        let columns = rows.iter().cloned().chain([UNCLASSIFIED.to_owned()]).collect();
+        let columns = rows.iter().cloned().chain([Measurement::UNCLASSIFIED.to_owned()]).collect();
         Ok(Self {
             image,
             classes: classes.collect(),

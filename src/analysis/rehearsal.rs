@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Debrief, Downlink, Planning, World};
+use super::{Days, Debrief, Downlink, Planning, Report, World};
 use crate::geo::Pixel;
 use crate::mission::{Measurement, Mission};
 use crate::traverse::{Interest, Usage, Waypoint};
@@ -48,14 +48,12 @@ impl Planning {
             for stop in today.iter().filter(|stop| stop.waypoint.measure) {
                 let pixel = stop.waypoint.pixel;
                 let reading = world.read(pixel, stop.region, self.seed)?;
-                measurements.extend(reading.map(|reading| Measurement {
-                    pixel,
-                    reading: world.model.readings()[reading].clone(),
-                }));
+                let name = reading.map(|reading| &world.model.readings()[reading]);
+                measurements.extend(name.map(|name| Measurement::new(pixel, name)));
             }
             let (evening, debrief) = (
                 today[today.len() - 1],
-                Debrief::new(beliefs, &self.stakes.regions, &measurements)?,
+                Debrief::new(beliefs, &self.stakes.regions, &measurements),
             );
             beliefs = debrief.after.clone();
             report(RehearsedDay {
@@ -67,13 +65,16 @@ impl Planning {
                 debrief: debrief.into(),
             });
 
+            let day = Some(mission.clock().number(mission.today()));
+            let row = |measurement| Report { measurement, day, is_missed: false };
             let downlink = Downlink {
-                measurements,
-                last_seen: None,
+                rows: measurements.into_iter().map(row).collect(),
                 rover: Some(evening.waypoint.pixel),
-                ends_day: Some(true),
+                days: Days::Today,
+                ..Downlink::default()
             };
-            mission.apply(downlink.edit(&mission, self.ground.lattice(), Some(&saved)))?;
+            mission.apply(mission.sending(saved))?;
+            mission.apply(downlink.take_in(&mission, None)?.edit)?;
             let updated = |(&id, interest): (_, &Interest)| {
                 (id, Interest { belief: beliefs.regions[&id].belief.clone(), ..*interest })
             };

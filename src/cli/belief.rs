@@ -41,7 +41,8 @@ impl Belief {
             .err()
             .filter(|_| self.gain.is_none())
             .map(|cause| format!("Gain is left out: {cause}."));
-        beliefs.warning().into_iter().chain(no_gain).for_each(progress::say);
+        let readings = bench.wait(Workbench::readings)?;
+        readings.warnings().chain(beliefs.warning()).chain(no_gain).for_each(progress::say);
         // Priors can be shown without the tables, unless gain is asked for.
         let readings = self.gain.map(usize::from).or(beliefs.model.is_ok().then_some(1));
         let ids = beliefs.regions.keys().copied().collect_vec();

@@ -1,13 +1,13 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use serde_json::json;
 
 use super::report::Report;
-use super::{Subject, one_of};
+use super::{Subject, lock, one_of, progress, save};
 use crate::Result;
 use crate::disk::file_stem;
-use crate::mission::{Dictionary, Edit, Epoch, Guard, Mission, Template};
+use crate::mission::{Dictionary, Edit, Epoch, Guard, JournalEdit, Mission, Template};
 use crate::quantity::{count, size};
 use crate::uplink::{Contents, Format};
 use crate::workbench::Workbench;
@@ -57,6 +57,13 @@ impl Export {
         let export = bench
             .wait(|bench| bench.export(&name, self.format, self.day, Workbench::saved_plan))?;
         let written = export.write(&self.out, &guard)?;
+        if let Some(sent) = export.record()
+            && let Err(cause) = record(&self.subject.mission, sent)
+        {
+            progress::say(format_args!(
+                "The mission has no record that this plan was sent: {cause}."
+            ));
+        }
 
         let mut json =
             json!({ "out": self.out, "format": self.format.name(), "bytes": written.bytes });
@@ -70,6 +77,15 @@ impl Export {
         };
         Ok(Report { json, text: format!("Wrote {what} to {}", self.out.display()) })
     }
+}
+
+/// Reads the mission afresh, as the options of an export are for that one file.
+fn record(path: &Path, sent: JournalEdit) -> Result<()> {
+    let file = lock(path)?;
+    let old = Mission::open(path)?;
+    let mut mission = old.clone();
+    mission.apply(sent)?;
+    if mission == old { Ok(()) } else { save(&mission, &file) }
 }
 
 impl CommandOptions {

@@ -117,7 +117,19 @@ impl Plan {
             .ok()
             .and_then(|beliefs| beliefs.warning())
             .inspect(|warning| progress::say(warning));
+        if let Some(doubt) = bench.mission().doubt_in_words() {
+            progress::say(format_args!("This plan starts where the rover was last seen: {doubt}."));
+        }
         if let Some(file) = file {
+            if bench
+                .mission()
+                .exported_today()
+                .is_some_and(|sent| sent.plan.waypoints != plan.traverse.waypoints)
+            {
+                progress::say(
+                    "Another plan has been sent today, and stays in the log. The rover has that one until you export this.",
+                );
+            }
             let mut mission = bench.mission().clone();
             mission.apply(Edit::Plan(Some(plan.saved(&mission))))?;
             save(&mission, &file)?;
@@ -139,6 +151,7 @@ impl Plan {
                 "duration_s": traverse.time_s,
                 "energy_wh": traverse.energy_wh,
                 "budget": traverse.budget,
+                "start_settled": bench.mission().doubt.is_none(),
                 "budget_unit": resource.unit(),
                 "expected_gain_bits": traverse.gain_bits,
                 "bound_bits": traverse.bound_bits,

@@ -6,15 +6,15 @@ use serde_json::json;
 
 use super::Subject;
 use super::report::Report;
-use crate::Result;
-use crate::analysis::TableKind;
+use crate::analysis::{TableKind, measurements_csv};
 use crate::disk::write_atomically;
-use crate::mission::{Guard, VehicleFile};
+use crate::mission::{Guard, Output, VehicleFile};
 use crate::scene::vectors;
 use crate::workbench::Workbench;
+use crate::{Error, Result};
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("files").required(true).multiple(true).args(["unit_minerals", "confusion", "priors", "posteriors", "regions", "targets", "vehicle"])))]
+#[command(group(ArgGroup::new("files").required(true).multiple(true).args(["unit_minerals", "confusion", "priors", "posteriors", "regions", "targets", "vehicle", "measurements"])))]
 pub struct Tables {
     #[command(flatten)]
     subject: Subject,
@@ -39,6 +39,9 @@ pub struct Tables {
     /// Write the vehicle's figures, for --vehicle
     #[arg(long, value_name = "FILE")]
     vehicle: Option<PathBuf>,
+    /// Write the measurements as they came, in a table that `observe` reads back
+    #[arg(long, value_name = "CSV")]
+    measurements: Option<PathBuf>,
 }
 
 impl Tables {
@@ -48,12 +51,22 @@ impl Tables {
             bench.mission(),
             [&self.unit_minerals, &self.confusion, &self.priors, &self.posteriors],
         );
-        let paths = tables
+        let mut paths = tables
             .into_iter()
             .chain([&self.regions, &self.targets, &self.vehicle])
             .flatten()
             .collect_vec();
-        Guard::of(mission).reading([&self.subject.mission]).check_all(&paths)?;
+        let guard = Guard::of(mission).reading([&self.subject.mission]);
+        guard.check_all(&paths)?;
+        if let Some(path) = &self.measurements {
+            if paths.contains(&path) {
+                return Err(Error::file(path, "two of the outputs would be written there"));
+            }
+            let table = measurements_csv(mission);
+            guard.check(path, &Output::Measurements(table.clone()))?;
+            write_atomically(path, table.as_bytes())?;
+            paths.push(path);
+        }
         for (kind, path) in TableKind::ALL.into_iter().zip(tables) {
             if let Some(path) = path {
                 write_atomically(

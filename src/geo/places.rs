@@ -43,6 +43,7 @@ pub struct Places {
 
 /// Where one pair of columns puts the rows.
 struct Placing {
+    system: System,
     names: &'static [&'static str],
     columns: [usize; 2],
     positions: Vec<[f64; 2]>,
@@ -65,13 +66,9 @@ impl Places {
             let no_map =
                 "the scene has no map coordinates, so it needs the columns \"col\" and \"row\"";
             placings.push(pairs(&records, system, columns).and_then(|pairs| {
-                let positions = match system {
-                    System::Pixel => Some(pairs),
-                    System::Map => grid.positions_of(&pairs),
-                    System::Degrees => grid.positions_of_lon_lat(&pairs),
-                };
+                let positions = system.positions(pairs, grid);
                 let positions = positions.ok_or_else(|| Error::file(path, no_map))?;
-                Ok(Placing { names, columns, positions })
+                Ok(Placing { system, names, columns, positions })
             }));
             // Pixels mean one thing only, so a mistake in them is not to be passed over.
             if system == System::Pixel {
@@ -99,6 +96,34 @@ impl Places {
                 || format!("{a}, {b} lies outside the scene of {width} × {height} pixels");
             (record, self.grid.bounds().pixel_at(position).ok_or_else(outside))
         })
+    }
+
+    /// Each row's position. A pixel stands for its centre, unless further columns place the row in it.
+    pub fn exact_positions(&self) -> Vec<[f64; 2]> {
+        let Placing { system, positions, .. } = &self.placing;
+        if *system != System::Pixel {
+            return positions.clone();
+        }
+        let mut others = PAIRS.into_iter().filter(|&(system, _)| system != System::Pixel);
+        let finer = others.find_map(|(system, names)| {
+            let columns = [self.records.column(names[0])?, self.records.column(names[1])?];
+            system.positions(pairs(&self.records, system, columns).ok()?, &self.grid)
+        });
+        let exact = |(index, corner): (usize, &[f64; 2])| {
+            let finer = finer.as_ref().map(|finer| finer[index]);
+            finer.filter(|at| at.map(f64::floor) == *corner).unwrap_or(corner.map(|at| at + 0.5))
+        };
+        positions.iter().enumerate().map(exact).collect()
+    }
+}
+
+impl System {
+    fn positions(self, pairs: Vec<[f64; 2]>, grid: &Grid) -> Option<Vec<[f64; 2]>> {
+        match self {
+            Self::Pixel => Some(pairs),
+            Self::Map => grid.positions_of(&pairs),
+            Self::Degrees => grid.positions_of_lon_lat(&pairs),
+        }
     }
 }
 

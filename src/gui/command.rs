@@ -26,6 +26,7 @@ pub enum Command {
     Export(Format, Option<i64>),
     ImportMeasurements,
     SaveTable(TableKind),
+    SaveMeasurements,
     SaveRegions,
     SaveTargets,
     SaveVehicle,
@@ -89,6 +90,7 @@ impl Command {
             TableKind::ALL.map(SaveTable),
             Raster::ALL.map(SaveRaster),
             [
+                SaveMeasurements,
                 SaveRegions,
                 SaveTargets,
                 SaveVehicle,
@@ -108,6 +110,7 @@ impl Command {
             Self::Import(_) | Self::ImportMeasurements => "Import",
             Self::Export(..)
             | Self::SaveTable(_)
+            | Self::SaveMeasurements
             | Self::SaveRegions
             | Self::SaveTargets
             | Self::SaveVehicle => "Export",
@@ -157,6 +160,7 @@ impl Command {
             Self::Export(format, _) => return format!("{}…", format.title()),
             Self::ImportMeasurements => "Measurements…",
             Self::SaveTable(kind) => return format!("{}…", kind.title()),
+            Self::SaveMeasurements => "Log of measurements…",
             Self::SaveRegions => "Regions as vectors…",
             Self::SaveTargets => "Targets as a table…",
             Self::SaveVehicle => "The vehicle…",
@@ -215,6 +219,7 @@ impl Command {
             | Self::SaveRaster(_)
             | Self::ImportMeasurements
             | Self::SaveTable(_)
+            | Self::SaveMeasurements
             | Self::SaveRegions
             | Self::SaveTargets
             | Self::SaveVehicle

@@ -168,6 +168,11 @@ impl Desk {
         } else if request(self.bench.mission()).is_err() {
             return Some("Set a start and a goal in the Plan workspace first".to_owned());
         }
+        if let Some(doubt) =
+            self.bench.mission().doubt_in_words().filter(|_| format.commands_rover())
+        {
+            return Some(format!("Say where the rover is in the Downlink view first: {doubt}"));
+        }
         let fault = match self.bench.plan() {
             Ok(plan) => plan.fault.clone(),
             Err(Unready::Failed(error)) => Some(error),

@@ -224,6 +224,7 @@ impl Document {
             Command::ImportMeasurements => transfers::import_measurements(desk),
             Command::SaveTable(kind) => transfers::save_table(desk, kind),
             Command::SaveRaster(raster) => transfers::save_raster(desk, raster),
+            Command::SaveMeasurements => transfers::save_measurements(desk),
             Command::SaveRegions => transfers::save_regions(desk),
             Command::SaveTargets => transfers::save_targets(desk),
             Command::SaveVehicle => transfers::save_vehicle(desk),

@@ -88,6 +88,7 @@ impl Menu<'_> {
                 self.items(
                     ui,
                     TableKind::ALL.map(Command::SaveTable).into_iter().chain([
+                        Command::SaveMeasurements,
                         Command::SaveRegions,
                         Command::SaveTargets,
                         Command::SaveVehicle,

@@ -7,9 +7,9 @@ use super::desk::Desk;
 use super::document::Workspace;
 use super::layers;
 use super::plan::Tab;
-use crate::analysis::{Downlink, TableKind};
+use crate::analysis::{Days, Downlink, TableKind};
 use crate::disk::write_atomically;
-use crate::mission::{Edit, Import, Mission, SavedPlan, VehicleFile};
+use crate::mission::{Edit, Import, Mission, Output, SavedPlan, VehicleFile};
 use crate::scene::vectors;
 use crate::workbench::Workbench;
 use crate::{Error, Result};
@@ -53,39 +53,31 @@ pub fn import(desk: &mut Desk, kind: Import) {
 }
 
 pub fn import_measurements(desk: &mut Desk) {
-    desk.when(Workbench::instrument, |desk, (model, reader)| {
-        desk.open_file("Import the rover's measurements", |desk, path: PathBuf| {
-            take_downlink(desk, move |mission, _| {
-                let downlink = Downlink::read(&path, &mission.grid, &model, &reader)?;
-                let nothing_new =
-                    || Error::file(&path, "the mission has all of its measurements already");
-                downlink.is_news(mission).then_some(downlink).ok_or_else(nothing_new)
-            });
+    desk.open_file("Import the rover's measurements", |desk, path: PathBuf| {
+        take_downlink(desk, move |mission, on_show| {
+            let edit = Downlink::read(&path, &mission.grid)?.take_in(mission, on_show)?.edit;
+            let mut after = mission.clone();
+            after.apply(edit.clone())?;
+            let nothing_new =
+                || Error::file(&path, "the mission has all of its measurements already");
+            (after != *mission).then_some(edit).ok_or_else(nothing_new)
         });
     });
 }
 
-/// Takes the rover to have driven today's plan without measuring.
+/// Ends today though nothing more has come back from it.
 pub fn end_day(desk: &mut Desk) {
-    take_downlink(desk, |_, plans| {
-        let evening = plans.first().and_then(|plan| plan.first_day().last());
-        let evening = evening
-            .ok_or_else(|| Error::invalid("there is no plan that the rover could have driven"))?;
-        Ok(Downlink { rover: Some(evening.pixel), ends_day: Some(true), ..Downlink::default() })
+    take_downlink(desk, |mission, on_show| {
+        Ok(Downlink { days: Days::Today, ..Downlink::default() }.take_in(mission, on_show)?.edit)
     });
 }
 
 fn take_downlink(
     desk: &mut Desk,
-    read: impl FnOnce(&Mission, &[SavedPlan]) -> Result<Downlink> + Send + 'static,
+    take_in: impl FnOnce(&Mission, Option<SavedPlan>) -> Result<Edit> + Send + 'static,
 ) {
-    let ask = |bench: &Workbench| Ok((bench.lattice()?, bench.plans_in_question()?));
-    desk.when(ask, |desk, (lattice, plans)| {
-        desk.edit_later("Importing", move |mission, _| -> Result<Edit> {
-            let downlink = read(mission, &plans)?;
-            let plan = downlink.likeliest(&plans, &lattice);
-            Ok(downlink.edit(mission, &lattice, plan))
-        });
+    desk.when(Workbench::plan_on_show, |desk, on_show| {
+        desk.edit_later("Importing", move |mission, _| take_in(mission, on_show));
         desk.has_downlink = true;
         layers::show_beliefs(desk);
         desk.commands.push(Command::Workspace(Workspace::Uplink));
@@ -106,6 +98,15 @@ pub fn save_table(desk: &mut Desk, kind: TableKind) {
             (desk.mission(), format!("Save the {}", kind.title().to_lowercase()));
         desk.save_file(&title, &format!("-{}.csv", kind.name()), move |path, _| {
             write_atomically(path, kind.csv(&mission, &beliefs)?.as_bytes())
+        });
+    });
+}
+
+pub fn save_measurements(desk: &mut Desk) {
+    desk.when(Workbench::measurements_csv, |desk, table| {
+        let (output, ending) = (Output::Measurements(String::clone(&table)), "-measurements.csv");
+        desk.save_output(output, "Save the measurements", ending, move |path, _| {
+            write_atomically(path, table.as_bytes())
         });
     });
 }

@@ -79,6 +79,30 @@ impl Clock {
         self.epoch.start?.checked_add_signed(self.day_length() * day as i32)
     }
 
+    /// The index of the day with this number, unless that is before the first.
+    pub fn index(self, number: i64) -> Option<usize> {
+        number.checked_sub(self.epoch.number)?.try_into().ok()
+    }
+
+    /// The day that a time falls in, if the days are tied to the calendar. The first takes in all
+    /// that is earlier.
+    pub fn day_at(self, time: DateTime<Utc>) -> Option<usize> {
+        // Work may begin a little before its time, and seldom goes on all night.
+        let elapsed = time - self.epoch.start? + self.day_length() / 8;
+        Some((elapsed.as_seconds_f64() / self.day_length().as_seconds_f64()) as usize)
+    }
+
+    /// The same days by the same numbers, with so many more before the first.
+    pub fn with_earlier_days(self, days: usize) -> Self {
+        let numbered = Self { epoch: self.numbering(days, self.number(0)), ..self };
+        Self { epoch: numbered.starting(days, self.start(0)), ..self }
+    }
+
+    /// What ties it to the calendar.
+    pub fn epoch(self) -> Epoch {
+        self.epoch
+    }
+
     /// The epoch in which a day has this number.
     pub fn numbering(self, day: usize, number: i64) -> Epoch {
         Epoch { number: number.saturating_sub(day as i64), ..self.epoch }
@@ -93,7 +117,7 @@ impl Clock {
 impl Mission {
     /// The index of the day that is being planned.
     pub fn today(&self) -> usize {
-        self.days.len() - usize::from(self.days.last().is_some_and(|day| day.planned.is_empty()))
+        self.days.len() - usize::from(self.days.last().is_some_and(|day| !day.is_over))
     }
 
     /// Names and times its days.

@@ -131,6 +131,9 @@ impl Mission {
                 self.change(RecognitionEdit::Teacher(Teacher::Library).into())?;
             }
             Edit::Route(edit) => {
+                if let RouteEdit::Start(pixel) = edit {
+                    self.settle_at(pixel);
+                }
                 self.route.apply(edit);
                 self.check_route()?;
             }

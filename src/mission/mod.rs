@@ -15,6 +15,7 @@ mod hypotheses;
 mod import;
 mod journal;
 mod legend;
+mod measurement;
 mod onboard;
 mod outlines;
 mod overrides;
@@ -37,8 +38,9 @@ pub use guard::{Guard, Output};
 pub use history::History;
 pub use hypotheses::{Confusion, Dependence, Hypotheses, HypothesisEdit, Mineral, Unit};
 pub use import::Import;
-pub use journal::{Day, JournalEdit, Measurement};
+pub use journal::{Day, Doubt, Journal, JournalEdit, SentPlan};
 pub use legend::UnitClasses;
+pub use measurement::{Filing, Measurement, RawSpectrum};
 pub use onboard::{Learned, Onboard};
 pub use overrides::Overrides;
 pub use presets::Preset;
@@ -68,10 +70,14 @@ pub struct Mission {
     pub hypotheses: Shared<Hypotheses>,
     /// How minerals are recognised in spectra.
     pub recognition: Shared<Recognition>,
-    /// Real measurements, one to a pixel, in the order in which they came.
+    /// Real measurements, day by day, and within a day in the order in which they came.
     pub measurements: Shared<Vec<Measurement>>,
     /// The days that they came from, oldest first.
     pub days: Shared<Vec<Day>>,
+    /// The plans that the rover was given, oldest first.
+    pub sent: Shared<Vec<SentPlan>>,
+    /// While there is one, the start is only where the rover was last seen, and no commands go out.
+    pub doubt: Option<Doubt>,
     /// The number and the time of the first day.
     pub epoch: Epoch,
     /// How the rover's commands are spelled.
@@ -103,6 +109,8 @@ impl Mission {
             recognition: Recognition::new(&grid).into(),
             measurements: Shared::default(),
             days: Shared::default(),
+            sent: Shared::default(),
+            doubt: None,
             epoch: Epoch::default(),
             dictionary: Shared::default(),
             onboard: None,

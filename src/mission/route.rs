@@ -69,8 +69,6 @@ pub struct SavedPlan {
     pub budget: Option<f64>,
     /// What it was made for. Missions of format 1 do not say.
     pub inputs: Option<Fingerprint>,
-    /// Whether the window has exported it. Saving then keeps it, as the rover may be driving it.
-    pub is_sent: bool,
 }
 
 /// A change to what is asked of the traverse.

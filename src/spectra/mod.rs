@@ -3,6 +3,8 @@
 
 mod classifier;
 mod eigen;
+mod field;
+mod field_reader;
 mod gaussian;
 mod integer;
 mod judge;
@@ -16,6 +18,7 @@ mod tables;
 mod training;
 
 pub use classifier::Classifier;
+pub use field_reader::{Air, FieldReader};
 pub use pca::Pca;
 pub use portable::Spectrometer;
 pub use split::Split;

@@ -1,15 +1,14 @@
 //! A way to read spectra that needs no scene. These types are part of the hypothesis map's format.
 
-use std::sync::Arc;
-
-use itertools::Itertools;
+use ndarray::{Array1, Array2};
 use serde::{Deserialize, Serialize};
 
+use super::field::{FieldClass, FieldClassifier};
+use super::field_reader::FieldRule;
 use super::judge::Candidate;
-use super::library::{Mapper, Matching, Spectrum};
+use super::library::{Mapper, Matching};
 use super::projection::Projection;
-use super::{Classifier, Pca};
-use crate::quantity::three_figures;
+use super::{Air, Classifier, FieldReader};
 use crate::scene::Band;
 use crate::{Error, Result};
 
@@ -46,9 +45,6 @@ pub(super) struct Axes {
     pub rows: Vec<Vec<f32>>,
 }
 
-/// Gives the reading of values in all bands, and none if one that it needs is missing.
-type Classify = Box<dyn Fn(&[f32]) -> Option<usize>>;
-
 impl Spectrometer {
     /// A classifier that was trained on an image with these bands.
     pub fn trained(bands: &[Band], readings: Vec<String>, classifier: &Classifier) -> Self {
@@ -75,80 +71,39 @@ impl Spectrometer {
         }
     }
 
-    /// What names the reading of a spectrum, or says why it has none.
-    /// It fails if the parts do not fit each other, as in a damaged file.
-    pub fn reader(&self) -> Result<impl Fn(&Spectrum) -> Result<String>> {
-        let classify = self
-            .classifier()
+    /// What names the readings of spectra. It fails if the parts do not fit each other, as in a
+    /// damaged file.
+    pub fn reader(&self, air: Air) -> Result<FieldReader<'_>> {
+        let rule = self
+            .field_rule()
             .ok_or_else(|| Error::invalid("the parts of its classifier do not fit each other"))?;
-        let band = |&wavelength_nm| Band { name: String::new(), wavelength_nm, flagged_bad: false };
-        let bands = self.bands_nm.iter().map(band).collect_vec();
-        Ok(move |spectrum: &Spectrum| {
-            let values = on_bands(spectrum, &bands);
-            let reading = classify(&values).and_then(|reading| self.readings.get(reading));
-            let reading = reading.ok_or_else(|| {
-                Error::invalid("the spectrum does not cover the bands that the classifier needs")
-            })?;
-            if spectrum.values.iter().all_equal() && spectrum.values.len() > 1 {
-                return Err(Error::invalid("the spectrum has the same value at every wavelength"));
-            }
-            self.check_scale(&values).map(|()| reading.clone())
-        })
+        Ok(FieldReader::new(&self.bands_nm, &self.readings, rule, air))
     }
 
-    /// A library fits shapes at any scale, but Gaussians would name a mineral for percentages too.
-    fn check_scale(&self, values: &[f32]) -> Result<()> {
-        const CREDIBLE: std::ops::RangeInclusive<f32> = 0.02..=20.0;
-        let Rule::Gaussians { bands, components, .. } = &self.rule else { return Ok(()) };
-        let own = bands.iter().map(|&band| values[band].abs()).sum::<f32>();
-        let usual = components.origin.iter().map(|value| value.abs()).sum::<f32>();
-        if CREDIBLE.contains(&(own / usual)) {
-            return Ok(());
-        }
-        let [own, usual] =
-            [own, usual].map(|sum| three_figures(f64::from(sum) / bands.len() as f64));
-        Err(Error::invalid(format!(
-            "the spectrum averages {own} and the scene {usual}; give it on the scene's scale"
-        )))
-    }
-
-    fn classifier(&self) -> Option<Classify> {
+    fn field_rule(&self) -> Option<FieldRule<'_>> {
         match &self.rule {
             Rule::Gaussians { bands, components, classes } => {
                 let dimensions = components.rows.len();
-                let is_whole = |class: &Class| {
-                    class.whitening.rows.len() == dimensions && class.reading < self.readings.len()
-                };
-                let has_bands = bands.iter().all(|&band| band < self.bands_nm.len());
-                (has_bands && !classes.is_empty() && classes.iter().all(is_whole)).then_some(())?;
-                let candidate = |class: &Class| {
-                    Some(Candidate {
-                        mineral: class.reading,
-                        whitening: class.whitening.projection(dimensions)?,
-                        least_loss: class.least_loss,
+                let class = |Class { reading, whitening, least_loss }: &Class| {
+                    let is_whole =
+                        whitening.rows.len() == dimensions && *reading < self.readings.len();
+                    let (mean, whitening) = whitening.arrays(dimensions).filter(|_| is_whole)?;
+                    Some(FieldClass {
+                        reading: *reading,
+                        mean,
+                        whitening,
+                        least_loss: f64::from(*least_loss),
                     })
                 };
-                let projection = components.projection(bands.len())?;
-                let pca = Pca {
-                    bands: bands.clone(),
-                    projection,
-                    variances: ndarray::Array1::ones(dimensions),
-                };
-                let classifier = Classifier {
-                    pca: Arc::new(pca),
-                    minerals: Vec::new(),
-                    candidates: classes.iter().map(candidate).collect::<Option<_>>()?,
-                };
-                Some(Box::new(move |values| classifier.classify(values)))
+                let has_bands = bands.iter().all(|&band| band < self.bands_nm.len());
+                (has_bands && !classes.is_empty()).then_some(())?;
+                let (mean, components) = components.arrays(bands.len())?;
+                let classes = classes.iter().map(class).collect::<Option<_>>()?;
+                Some(FieldRule::Gaussians(FieldClassifier { mean, components, classes }, bands))
             }
             Rule::Library(matching) => {
-                let (mapper, unclassified) =
-                    (matching.mapper()?, self.readings.len().checked_sub(1)?);
-                Some(Box::new(move |values| {
-                    mapper
-                        .is_covered_by(values)
-                        .then(|| mapper.classify(values).unwrap_or(unclassified))
-                }))
+                let is_whole = matching.field_mapper(&[]).is_some() && !self.readings.is_empty();
+                is_whole.then_some(FieldRule::Library(matching))
             }
         }
     }
@@ -166,34 +121,15 @@ impl Axes {
         }
     }
 
-    /// None unless it takes so many inputs.
-    pub fn projection(&self, inputs: usize) -> Option<Projection> {
+    /// Its origin, and its rows in full. None unless it takes so many inputs.
+    pub fn arrays(&self, inputs: usize) -> Option<(Array1<f64>, Array2<f64>)> {
         let fits = inputs > 0
             && self.origin.len() == inputs
             && self.rows.iter().all(|row| row.len() <= inputs);
-        let mut projection = Projection::new(self.origin.clone());
-        self.rows.iter().for_each(|row| projection.push(row.iter().copied()));
-        fits.then_some(projection)
+        let weight = |(row, input): (usize, usize)| {
+            self.rows[row].get(input).map_or(0.0, |&weight| weight.into())
+        };
+        let origin = self.origin.iter().map(|&value| f64::from(value));
+        fits.then(|| (origin.collect(), Array2::from_shape_fn((self.rows.len(), inputs), weight)))
     }
-}
-
-/// A spectrum that was measured in these very bands is taken as it is, not smoothed again.
-/// Bands that are far from all of its wavelengths have no value.
-fn on_bands(spectrum: &Spectrum, bands: &[Band]) -> Vec<f32> {
-    const SAME_BAND_NM: f64 = 0.5;
-    /// As a share of the band's wavelength.
-    const WIDEST_GAP: f64 = 0.1;
-    let value = |nm: f64, resampled: f32| {
-        let gaps = spectrum.wavelengths_nm.iter().map(|other| (other - nm).abs()).enumerate();
-        let (nearest, gap) = gaps.min_by(|a, b| a.1.total_cmp(&b.1))?;
-        let value = if gap <= SAME_BAND_NM { spectrum.values[nearest] } else { resampled };
-        (gap <= WIDEST_GAP * nm).then_some(value)
-    };
-    bands
-        .iter()
-        .zip(spectrum.resample(bands))
-        .map(|(band, resampled)| {
-            band.wavelength_nm.and_then(|nm| value(nm, resampled)).unwrap_or(f32::NAN)
-        })
-        .collect()
 }

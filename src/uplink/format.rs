@@ -78,6 +78,11 @@ impl Format {
         if self == Self::HypothesisMap { Output::HypothesisMap } else { Output::Derived }
     }
 
+    /// Whether a rover or a crew may drive by it, so that writing it sends the plan.
+    pub fn commands_rover(self) -> bool {
+        !matches!(self, Self::Report | Self::HypothesisMap)
+    }
+
     /// Fails if it cannot describe a scene on this body, or on none.
     pub fn check_body(self, body: Option<&str>) -> Result<()> {
         let is_earth_only =

@@ -21,9 +21,9 @@ pub use format::Format;
 use itertools::Itertools;
 pub use plan::{Command, CommandPlan, Stop};
 
-use crate::analysis::Beliefs;
+use crate::analysis::{Beliefs, Plan};
 use crate::disk::{Locked, file_name, write_atomically};
-use crate::mission::{Fingerprint, Guard, Mission, Onboard, SourceVersion};
+use crate::mission::{Fingerprint, Guard, JournalEdit, Mission, Onboard, SourceVersion};
 use crate::scene::Image;
 use crate::{Error, Result, Shared};
 
@@ -38,6 +38,8 @@ pub struct Export {
     pub files: Vec<Shared<SourceVersion>>,
     /// What is exported.
     pub contents: Contents,
+    /// The plan that the rover gets by it, if it is given one.
+    pub sent: Option<Shared<Plan>>,
 }
 
 /// What an [`Export`] holds, which its format decides.
@@ -114,6 +116,11 @@ impl Export {
             Format::Report => report::page(sheet, beliefs.as_deref(), scene.as_ref())?,
             Format::HypothesisMap => unreachable!("a hypothesis map is not made from a plan"),
         }))
+    }
+
+    /// What the mission is to record once the file is written. This reads samples of its files.
+    pub fn record(&self) -> Option<JournalEdit> {
+        Some(self.mission.sending(self.sent.as_ref()?.saved(&self.mission)))
     }
 
     /// What made it. Files go by their names, so that it does not matter where they lie.

@@ -3,12 +3,14 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::derived::settled;
 use super::{Lane, Outcome, Unready, Viewer, Workbench};
-use crate::analysis::{Beliefs, Model};
+use crate::analysis::{Beliefs, Model, Readings};
 use crate::belief::{Belief, Effort};
 use crate::raster::Label;
-use crate::spectra::Spectrometer;
+use crate::spectra::{Air, Spectrometer};
 use crate::{Error, Result, Shared};
 
 impl Workbench {
@@ -18,9 +20,24 @@ impl Workbench {
         Ok(self.provisional_model()?)
     }
 
-    /// What it takes to read the rover's measurements: the model, and for spectra a spectrometer.
-    pub fn instrument(&self) -> Outcome<(Shared<Model>, Result<Shared<Spectrometer>>)> {
-        Ok((self.model()?, settled(self.spectrometer())?))
+    /// What the measurements read as, with today's classifier.
+    pub fn readings(&self) -> Outcome<Readings> {
+        let measurements = self.mission().measurements.clone();
+        let has_spectra = self.memo(measurements.clone(), |measurements, _| {
+            measurements.iter().any(|made| made.reading.is_none())
+        });
+        if !has_spectra {
+            return Ok(Readings::as_stated(measurements));
+        }
+        let is_off_earth = self.body().is_some_and(|body| body != "Earth");
+        let air = if is_off_earth { Air::Dry } else { Air::Humid };
+        let inputs = (measurements, settled(self.spectrometer())?, air);
+        self.derive(
+            Lane::Medium,
+            "Reading the spectra",
+            inputs,
+            |(all, spectrometer, air), progress| Readings::new(all, spectrometer, air, progress),
+        )
     }
 
     pub(super) fn spectrometer(&self) -> Outcome<Shared<Spectrometer>> {
@@ -36,6 +53,7 @@ impl Workbench {
     /// What is believed about every region.
     pub fn beliefs(&self) -> Outcome<Shared<Beliefs>> {
         self.learned()?;
+        self.readings()?;
         Ok(self.provisional_beliefs()?)
     }
 
@@ -44,10 +62,11 @@ impl Workbench {
     pub fn provisional_beliefs(&self) -> Result<Shared<Beliefs>> {
         let mission = self.mission();
         let units = mission.hypotheses.units.len();
+        let readings = self.latest(Self::readings).value;
         let inputs = (
             mission.regions.clone(),
             units,
-            mission.measurements.clone(),
+            readings.map_or(mission.measurements.clone(), |readings| readings.measurements),
             self.provisional_model(),
         );
         self.memo(
@@ -95,6 +114,14 @@ impl Workbench {
         )
     }
 
+    /// The names that measurements came with.
+    fn stated_readings(&self) -> Shared<Vec<String>> {
+        self.memo(self.mission().measurements.clone(), |measurements, _| {
+            let names = measurements.iter().filter_map(|made| made.reading.as_ref());
+            Shared::from(names.unique().cloned().collect_vec())
+        })
+    }
+
     fn provisional_model(&self) -> Result<Shared<Model>> {
         let learned = self.latest(Self::learned);
         let learned = match (learned.value, learned.state) {
@@ -102,6 +129,12 @@ impl Workbench {
             (None, Err(Unready::Failed(error))) => return Err(error),
             (None, _) => return Err(Error::invalid("the model is still being learned")),
         };
+        let learned = self.memo(
+            (learned, self.mission().hypotheses.clone(), self.stated_readings()),
+            |(learned, hypotheses, stated), _| {
+                learned.with_readings(hypotheses, stated).map_or(learned.clone(), Shared::from)
+            },
+        );
         let regions = self.mission().regions.list.iter();
         let overrides: Vec<_> =
             regions.filter_map(|(&id, region)| Some((id, region.overrides.clone()?))).collect();

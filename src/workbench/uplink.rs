@@ -32,14 +32,12 @@ impl Workbench {
     /// The saved plan, checked against the inputs, the ground and the request of today.
     pub fn saved_plan(&self) -> Outcome<Shared<Plan>> {
         let missing = || {
-            Error::invalid(
-                match self.mission().days.last().is_some_and(|day| !day.planned.is_empty()) {
-                    true => {
-                        "the last plan is stale, as it has been driven and measured since: run `outcrop plan --save` again"
-                    }
-                    false => "the mission has no saved plan: run `outcrop plan --save` first",
-                },
-            )
+            Error::invalid(match self.mission().today() > 0 {
+                true => {
+                    "the last plan is stale, as it has been driven and measured since: run `outcrop plan --save` again"
+                }
+                false => "the mission has no saved plan: run `outcrop plan --save` first",
+            })
         };
         let inputs = (
             self.mission().plan.clone().ok_or_else(missing)?,
@@ -85,9 +83,14 @@ impl Workbench {
         day: Option<i64>,
         plan: fn(&Self) -> Outcome<Shared<Plan>>,
     ) -> Outcome<Export> {
+        let mut sent = None;
         let contents = if format == Format::HypothesisMap {
             Contents::HypothesisMap(self.onboard()?)
         } else {
+            if format.commands_rover() {
+                self.mission().check_place()?;
+                sent = Some(plan(self)?);
+            }
             let whole = self.command_plan(plan(self)?)?;
             let day =
                 day.or(format.holds_one_day().then(|| whole.clock.number(*whole.days().start())));
@@ -99,6 +102,7 @@ impl Workbench {
             mission: self.mission().clone(),
             files: self.files_as_read()?,
             contents,
+            sent,
         })
     }
 
@@ -111,12 +115,11 @@ impl Workbench {
         })
     }
 
-    /// The mission as it is to be saved. Unless it keeps a plan that has been sent, it gets today's,
-    /// if that is ready and sound. Making it reads files, so it is left to the caller's thread.
+    /// The mission as it is to be saved. It gets today's plan, if that is ready and sound.
+    /// Making it reads files, so it is left to the caller's thread.
     pub fn mission_to_save(&self) -> impl FnOnce() -> Mission + use<> {
         let mission = self.mission().clone();
-        let is_sent = mission.plan.as_ref().is_some_and(|plan| plan.is_sent);
-        let plan = self.plan().ok().filter(|plan| !is_sent && plan.fault.is_none());
+        let plan = self.plan().ok().filter(|plan| plan.fault.is_none());
         let files = self.files_as_read().unwrap_or_default();
         let is_fresh = move |_: &_| !files.iter().any(|file| file.has_changed());
         move || Mission {

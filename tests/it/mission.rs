@@ -1,5 +1,6 @@
 //! Edits, undo and the mission file.
 
+use outcrop::analysis::{Downlink, Report};
 use outcrop::geo::{Grid, Pixel, PixelRect, Tie};
 use outcrop::mission::*;
 use outcrop::raster::Shape;
@@ -12,6 +13,19 @@ use rand_pcg::Pcg64Mcg;
 use tempfile::TempDir;
 
 /// Any edit, which the mission may well refuse.
+/// A measurement with all that one can have.
+fn whole(pixel: Pixel) -> Measurement {
+    let spectrum =
+        RawSpectrum { wavelengths_nm: [400.5, 900.0].into(), values: [0.1, -3e-9].into() };
+    Measurement {
+        position: pixel.centre().map(|at| at + 0.1),
+        time: Epoch::parse_time("2031-200T04:05:06.789").ok(),
+        note: "a \"note\"".to_owned(),
+        spectrum: Some(spectrum),
+        ..Measurement::blank(pixel)
+    }
+}
+
 fn random_edit(rng: &mut Pcg64Mcg, mission: &Mission) -> Edit {
     let (id, other, index) =
         (rng.random_range(0..5), rng.random_range(1..5), rng.random_range(0..4));
@@ -126,12 +140,22 @@ fn random_edit(rng: &mut Pcg64Mcg, mission: &Mission) -> Edit {
         RouteEdit::KeepOut(stroke, rng.random()).into(),
         Edit::StudyArea(PixelRect::between(a, b)),
         Edit::PixelSize(rng.random_range(-1.0..30.0)),
-        JournalEdit::Observe(vec![
-            Measurement { pixel: a, reading: name.clone() },
-            Measurement { pixel: b, reading: "a".into() },
-        ])
-        .into(),
-        JournalEdit::NewDay(vec![Waypoint { pixel: c, measure: false }]).into(),
+        Downlink {
+            rows: vec![
+                Report { measurement: Measurement::new(a, &name), day: None, is_missed: false },
+                Report { measurement: whole(b), day: Some(index as i64), is_missed: false },
+                Report { measurement: Measurement::blank(c), day: Some(2), is_missed: true },
+            ],
+            rover: rng.random::<bool>().then_some(c),
+            ..Downlink::default()
+        }
+        .take_in(mission, None)
+        .map_or(Edit::All(Vec::new()), |intake| intake.edit),
+        mission
+            .plan
+            .as_deref()
+            .map_or(Edit::Plan(None), |plan| mission.sending(plan.clone()).into()),
+        JournalEdit::Correct(index, name.clone()).into(),
         JournalEdit::Arrive(a).into(),
         JournalEdit::Forget(
             mission.measurements.iter().step_by(2).map(|made| made.pixel).collect(),
@@ -170,7 +194,6 @@ fn random_edit(rng: &mut Pcg64Mcg, mission: &Mission) -> Edit {
             nights: vec![index],
             budget: Some(5.0),
             inputs: Some(Fingerprint::of(mission)),
-            is_sent: rng.random(),
         })),
     ];
     edits[rng.random_range(0..edits.len())].clone()
@@ -220,13 +243,13 @@ fn a_mission_of_format_1_opens_whole() {
     assert_eq!(*mission.regions.list[&1].prior_over(2), [0.25, 0.75]);
     assert_eq!(
         mission.measurements[2],
-        Measurement { pixel: Pixel::new(2, 1), reading: "basalt".into() }
+        Measurement { filing: Filing::BeforeDrive, ..Measurement::new(Pixel::new(2, 1), "basalt") }
     );
     assert_eq!(
         (mission.route.goal, mission.route.budget),
         (Goal::At(Pixel::new(3, 1)), Some(50.0))
     );
-    assert_eq!(mission.measurements_of(0), &mission.measurements[..]);
+    assert_eq!(mission.range_of(0), 0..mission.measurements.len());
     assert_eq!(mission.plan.unwrap().waypoints.last().unwrap().pixel, Pixel::new(3, 1));
 }
 
@@ -246,6 +269,8 @@ fn a_mission_and_a_hypothesis_map_of_format_2_open_whole() {
             (&[Pixel::new(8, 0)][..], &[Pixel::new(8, 4)][..])
         );
         assert_eq!(mission.clock().start(1), Epoch::parse_time("2031-02-04 09:00").ok());
+        let driven = mission.plan_of(0).unwrap().waypoints_of(0).unwrap();
+        assert_eq!((mission.today(), driven.len(), driven[1].pixel), (1, 2, Pixel::new(4, 0)));
         assert_eq!(mission.dictionary.drive.to_string(), "GO col row");
     }
     assert_eq!(mission.sources.corrections.scale, Some(100.0));
@@ -256,11 +281,12 @@ fn a_mission_and_a_hypothesis_map_of_format_2_open_whole() {
     assert_eq!(mission.plan.as_ref().unwrap().nights.len(), 1);
 
     let onboard = map.onboard.as_ref().unwrap();
-    let read = onboard.spectrometer.as_ref().unwrap().reader().unwrap();
+    let mut reader =
+        onboard.spectrometer.as_ref().unwrap().reader(outcrop::spectra::Air::Humid).unwrap();
     let spectrum =
         |values: [f32; 3]| Spectrum::new("", [500.0, 1000.0, 2000.0].into_iter().zip(values));
     assert_eq!(
-        [[0.2, 0.3, 0.4], [0.5, 0.4, 0.3]].map(|values| read(&spectrum(values)).unwrap()),
+        [[0.2, 0.3, 0.4], [0.5, 0.4, 0.3]].map(|values| reader.read(&spectrum(values)).unwrap()),
         ["1", "2"]
     );
     assert_eq!(onboard.reliefs.as_ref().unwrap().1[0][0].climb_mm, 2000);

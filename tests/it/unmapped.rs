@@ -155,21 +155,11 @@ fn a_measured_spectrum_counts_as_the_reading_that_it_gives() {
         .unwrap();
     assert_eq!(shell.json("observe cuprite.json down.csv")["added"], 1);
     assert_eq!(shell.json("observe cuprite.json down.csv")["added"], 0);
-    for (factor, cause) in [(100.0, "on the scene's scale"), (0.0, "the same value")] {
-        let values = image.spectrum(pixel).unwrap().iter().map(|value| factor * value).join(",");
-        shell.write("odd.csv", format!("col,row,{micrometres}\n200,330,{values}\n"));
-        shell.assert_fails("observe cuprite.json odd.csv", cause);
-    }
-    shell.write("odd.csv", "col,row,300,1500,3000\n200,330,0.1,0.3,0.2\n");
-    shell.assert_fails("observe cuprite.json odd.csv", "line 2: the spectrum does not cover");
 
     let map =
         ClassMap::read(shell.path("classes.tif"), image.grid(), &Progress::default()).unwrap();
     let class = map.classes.iter().find(|class| class.number == map.labels.get(pixel)).unwrap();
-    assert_eq!(
-        Mission::open(&shell.path("cuprite.json")).unwrap().measurements[0].reading,
-        class.name
-    );
+    assert_eq!(shell.json("history cuprite.json")["days"][0]["readings"][0]["reading"], class.name);
 }
 
 /// Two regions of tables alone: 1 above and 2 below.
@@ -199,8 +189,6 @@ fn readings_that_fit_no_unit_are_a_discovery() {
     let shell = Shell::new(&shared!(""));
     sediments(&shell, "");
     let rows = (0..12).map(|col| format!("{col},0,Vesicular\n{col},1,laminated\n")).join("");
-    std::fs::write(shell.path("down.csv"), format!("col,row,reading\n{rows}3,1,basalt\n")).unwrap();
-    shell.assert_fails("observe m.json down.csv", "line 26");
     std::fs::write(shell.path("down.csv"), format!("col,row,reading\n{rows}")).unwrap();
     assert_eq!(shell.json("observe m.json down.csv")["measurements"], 24);
     let regions = &shell.json("belief m.json")["regions"];

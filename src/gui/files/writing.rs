@@ -11,7 +11,7 @@ use crate::Result;
 use crate::disk::{Watched, file_name};
 use crate::gui::document::Document;
 use crate::gui::notices::Notices;
-use crate::mission::{Edit, Guard, Mission, Output, SavedPlan};
+use crate::mission::{Edit, Guard, Mission, Output};
 use crate::uplink::Format;
 use crate::work::Progress;
 use crate::workbench::{Lane, Task, Unready, Workbench};
@@ -100,13 +100,9 @@ impl Writing {
             Err(Unready::Working) => self.export = Some((format, day, path)),
             Err(Unready::Failed(error)) => return Err(error),
             Ok(export) => {
-                let is_for_rover = !matches!(format, Format::Report | Format::HypothesisMap);
-                let sent = is_for_rover.then(|| bench.plan().ok()).flatten();
                 let write = move |path: &Path, guard: &Guard, _: &Progress| {
                     export.write(path, guard)?;
-                    Ok(sent.map(|plan| {
-                        Edit::Plan(Some(SavedPlan { is_sent: true, ..plan.saved(&export.mission) }))
-                    }))
+                    Ok(export.record().map(Edit::from))
                 };
                 self.spawn(path, write, document);
             }

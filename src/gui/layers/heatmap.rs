@@ -43,6 +43,7 @@ impl Heatmap {
         unit: Option<usize>,
     ) -> (Fill, Option<Legend>) {
         let units = &mission.hypotheses.units;
+        let beliefs = beliefs.filter(|beliefs| beliefs.has_units(units.len()));
         let Some((beliefs, unit)) = beliefs.zip(unit).filter(|_| self != Self::Regions) else {
             let colours = mission.regions.list.iter().map(|(&id, region)| (id, region.colour, 1.0));
             return (Fill::Colours(colours.collect()), None);

@@ -38,14 +38,18 @@ pub fn show(ui: &mut Ui, desk: &Desk, plan: &Plan, commands: &CommandPlan, state
             if route.keep_out.is_empty() { "None are painted" } else { "Avoided" },
         );
     });
-    let warning = commands.fault.as_ref().map(widgets::sentence).or_else(|| staleness(desk));
+    let doubt = desk.bench.mission().doubt_in_words().map(|doubt| {
+        format!("This plan starts where the rover was last seen: {doubt}. Say where it is under Downlink.")
+    });
+    let warning =
+        commands.fault.as_ref().map(widgets::sentence).or(doubt).or_else(|| staleness(desk));
     warning
         .into_iter()
         .for_each(|text| widgets::callout(ui, icons::WARNING, theme::inks().warning, &text));
 }
 
 fn staleness(desk: &Desk) -> Option<String> {
-    let sent = desk.bench.mission().plan.as_ref().filter(|plan| plan.is_sent)?;
+    let sent = &desk.bench.mission().exported_today()?.plan;
     let today = desk.bench.latest(crate::workbench::Workbench::fingerprint).value?;
     let changes = today.changes_since(sent.inputs.as_ref()?).join(" and ");
     (!changes.is_empty()).then(|| format!("The plan that you exported is stale, as {changes} changed since. Export this one in its place."))

@@ -11,8 +11,8 @@ use crate::analysis::{Beliefs, Debrief};
 use crate::belief::most_probable;
 use crate::gui::desk::Desk;
 use crate::gui::map::Canvas;
-use crate::gui::theme;
 use crate::gui::widgets::{self, List, stat};
+use crate::gui::{icons, theme};
 use crate::quantity::{bits, count, percent};
 use crate::raster::Label;
 
@@ -47,6 +47,12 @@ impl DebriefView {
                 .into_iter()
                 .for_each(|expected| stat(ui, "The plan expected", bits(expected)));
         });
+        if let Some(discovery) =
+            desk.bench.provisional_beliefs().ok().and_then(|beliefs| beliefs.warning())
+            && surprises.first().is_some_and(|judged| judged.is_discovery)
+        {
+            widgets::callout(ui, icons::SPARKLE, theme::DISCOVERY, &discovery);
+        }
         let moments = [(true, "Morning"), (false, "Evening")];
         self.shows_morning = widgets::field(ui, "Map shows", |ui| {
             widgets::segments(ui, self.shows_morning, &moments)
@@ -94,8 +100,10 @@ impl DebriefView {
             let (judged, (colour, name)) = (&surprises[index], looks(surprises[index].region));
             (
                 colour,
-                format!("{} at {}, {name}", judged.measurement.reading, judged.measurement.pixel),
-                format!("{} likely", percent(judged.chance.unwrap_or(0.0))),
+                format!("{} at {}, {name}", judged.reading, judged.measurement.pixel),
+                judged.chance.map_or("a discovery".to_owned(), |chance| {
+                    format!("{} likely", percent(chance))
+                }),
             )
         };
         let selected =
@@ -143,7 +151,7 @@ pub fn plot(ui: &mut Ui, desk: &Desk, debrief: &Shared<Debrief>) {
             .readings
             .iter()
             .filter(|judged| judged.region == *id)
-            .map(|judged| &judged.measurement.reading);
+            .map(|judged| &judged.reading);
         let commonest =
             names.sorted().dedup_with_count().sorted_by_key(|&(times, _)| Reverse(times));
         commonest.map(|(times, name)| format!("{times} × {name}")).join(", ")
@@ -180,7 +188,7 @@ pub fn draw(canvas: &Canvas, debrief: &Debrief) {
     for judged in Canvas::thinned(&debrief.readings) {
         let at = canvas.centre(judged.measurement.pixel);
         canvas.dot(at, 3.5, theme::MARK);
-        if judged.is_surprising {
+        if judged.is_surprising || judged.is_discovery {
             canvas.ring(at, theme::GAP, theme::DISCOVERY);
         }
     }

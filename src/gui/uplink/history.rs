@@ -4,23 +4,26 @@ use egui::{Button, Ui};
 use itertools::Itertools;
 
 use super::debrief::{self, DebriefView};
+use super::readings::ReadingsView;
+use super::whereabouts::Whereabouts;
 use crate::Shared;
-use crate::analysis::Debrief;
-use crate::geo::Pixel;
+use crate::analysis::{DayReport, Debrief};
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
-use crate::gui::map::{Contents, Map};
-use crate::gui::widgets::{self, List, field, number};
-use crate::gui::{theme, transfers};
-use crate::mission::JournalEdit;
+use crate::gui::map::{Canvas, Contents, Map};
+use crate::gui::widgets::{self, List};
+use crate::gui::{icons, theme, transfers};
+use crate::mission::Mission;
 use crate::quantity::count;
 use crate::workbench::{Latest, Workbench};
 
 #[derive(Default)]
 pub struct History {
-    /// Or none for the last.
+    /// Or none for the last in the log. Today may be chosen too, to type its readings in.
     day: Option<usize>,
     list: List,
+    whereabouts: Whereabouts,
+    readings: ReadingsView,
     view: DebriefView,
 }
 
@@ -32,34 +35,38 @@ impl History {
         if widgets::wide_button(ui, import, None) {
             desk.commands.push(Command::ImportMeasurements);
         }
-        let obstacle = desk
-            .bench
-            .latest(Workbench::plan)
-            .value
-            .is_none()
-            .then_some("There is no plan that the rover could have driven");
-        let name = format!("End the {} with none", clock.noun());
-        if widgets::wide_button(ui, Button::new(&name), obstacle) {
+        let name =
+            format!("End {} without measurements", clock.name(mission.today()).to_lowercase());
+        if widgets::wide_button(ui, Button::new(&name), None) {
             transfers::end_day(desk);
         }
-        let Some(day) = self.day(desk) else {
-            return widgets::hint(
+        if mission.days.is_empty() {
+            widgets::hint(
                 ui,
-                "A CSV table with a place in each row (col and row, x and y, or lon and lat), and a reading or a column for each wavelength. An exported CSV with a reading column added will do. Its last row is where the rover is taken to be.",
+                "Import a CSV table with a place in each row (col and row, x and y, or lon and lat), and a reading or a column for each wavelength. An exported CSV with a reading column added will do. Or type the readings in below.",
             );
-        };
+        }
+        self.whereabouts.show(ui, desk);
 
-        widgets::section(ui, "History", |_| {});
-        let row = |day: usize| {
-            (
-                theme::rgb(theme::inks().weak),
-                clock.name(day),
-                count(mission.days[day].measurements, "measurement"),
-            )
-        };
-        self.day = self.list.show(ui, "days", mission.days.len(), Some(day), row).or(self.day);
-        if day + 1 == mission.days.len() {
-            arrival(ui, desk, mission.days[day].ended_at);
+        if !mission.days.is_empty() {
+            widgets::section(ui, "History", |_| {});
+            let row = |day: usize| {
+                (theme::rgb(theme::inks().weak), clock.name(day), summary(&mission, day))
+            };
+            if let Some(day) =
+                self.list.show(ui, "days", mission.today() + 1, Some(self.day(desk)), row)
+            {
+                (self.day, self.readings) = (Some(day), ReadingsView::default());
+            }
+        }
+        let day = self.day(desk);
+        if self.readings.show(ui, desk, &self.report(desk)) {
+            self.day = Some(day);
+        }
+        for warning in
+            desk.bench.latest(Workbench::readings).value.iter().flat_map(|all| all.warnings())
+        {
+            widgets::callout(ui, icons::INFO, theme::inks().weak, &warning);
         }
         match self.debrief(desk) {
             Some(Latest { value: Some(debrief), .. }) => self.view.show(ui, desk, &debrief, None),
@@ -81,74 +88,79 @@ impl History {
         }
     }
 
-    pub fn map(&self, ui: &mut Ui, desk: &mut Desk, map: &mut Map) {
+    pub fn map(&mut self, ui: &mut Ui, desk: &mut Desk, map: &mut Map) {
         let (day, debrief) = (self.day(desk), self.debrief(desk).and_then(|latest| latest.value));
+        let report = self.report(desk).value;
         let contents = Contents {
             beliefs: debrief.as_ref().map(|debrief| self.view.beliefs(debrief)),
-            caption: day.map(|day| {
+            caption: debrief.as_ref().map(|_| {
                 format!("{}: beliefs in the {}", desk.bench.clock().name(day), self.view.moment())
             }),
             ..Contents::default()
         };
-        map.show(ui, desk, contents, |canvas, desk| {
-            let (Some(day), mission) = (day, desk.bench.mission()) else { return };
+        let (response, canvas) = map.show(ui, desk, contents, |canvas, desk| {
+            let mission = desk.bench.mission();
             let colour = theme::planner_colour(mission.route.planner);
-            canvas.measured(mission.measurements_before(day));
-            canvas.route_ahead(
-                &mission.days[day]
-                    .planned
-                    .iter()
-                    .map(|stop| canvas.centre(stop.pixel))
-                    .collect_vec(),
-                colour,
-            );
-            debrief.iter().for_each(|debrief| debrief::draw(canvas, debrief));
-            mission.days[day]
-                .ended_at
-                .into_iter()
-                .for_each(|pixel| canvas.rover(canvas.centre(pixel), colour));
+            canvas.measured(&mission.measurements[..mission.range_of(day).start]);
+            if let Some(report) = &report {
+                canvas.route_ahead(
+                    &report.line.iter().map(|&at| canvas.point(at)).collect_vec(),
+                    colour,
+                );
+                for line in Canvas::thinned(&report.lines).filter(|line| line.measurement.is_none())
+                {
+                    let colour = if line.is_missed { theme::inks().warning } else { colour };
+                    canvas.dot(canvas.centre(line.pixel), 2.5, colour);
+                }
+                if let Some(line) = self.readings.selected(report) {
+                    canvas.ring(canvas.centre(line.pixel), theme::PIN_RADIUS, theme::MARK);
+                }
+            }
+            if let Some(debrief) = &debrief {
+                debrief::draw(canvas, debrief);
+            }
+            let ended_at = mission.days.get(day).and_then(|day| day.ended_at);
+            if let Some(pixel) = self.whereabouts.proposed().or(ended_at) {
+                canvas.rover(canvas.centre(pixel), colour);
+            } else if let Some(pixel) = mission.route.start.filter(|_| mission.doubt.is_some()) {
+                canvas.badge(canvas.centre(pixel), "?");
+            }
         });
+        let clicked = response.interact_pointer_pos().filter(|_| response.clicked());
+        if let Some(pixel) = clicked.and_then(|pointer| canvas.pixel(pointer)) {
+            self.whereabouts.propose(desk, pixel);
+        }
     }
 
     pub fn run(&mut self, command: Command, desk: &Desk) {
         self.day = match command {
-            Command::StepBack => self.day(desk).map(|day| day.saturating_sub(1)),
-            Command::StepForward => self.day(desk).map(|day| day + 1),
+            Command::StepBack => Some(self.day(desk).saturating_sub(1)),
+            Command::StepForward => Some(self.day(desk) + 1),
             _ => self.day,
         };
     }
 
-    fn day(&self, desk: &Desk) -> Option<usize> {
-        let last = desk.bench.mission().days.len().checked_sub(1)?;
-        Some(self.day.map_or(last, |day| day.min(last)))
+    fn day(&self, desk: &Desk) -> usize {
+        let mission = desk.bench.mission();
+        self.day.map_or(mission.days.len().saturating_sub(1), |day| day.min(mission.today()))
     }
 
+    fn report(&self, desk: &Desk) -> Latest<Shared<DayReport>> {
+        desk.bench.latest_of(self.day(desk), Workbench::day_report)
+    }
+
+    /// None for a day that is not in the log yet.
     fn debrief(&self, desk: &Desk) -> Option<Latest<Shared<Debrief>>> {
-        Some(desk.bench.latest_of(self.day(desk)?, Workbench::debrief))
+        let (day, mission) = (self.day(desk), desk.bench.mission());
+        mission.days.get(day)?;
+        let mut latest = desk.bench.latest_of(day, Workbench::debrief);
+        latest.value.take_if(|debrief| !debrief.after.has_units(mission.hypotheses.units.len()));
+        Some(latest)
     }
 }
 
-/// Where the last day ended, to the pixel.
-fn arrival(ui: &mut Ui, desk: &mut Desk, ended_at: Option<Pixel>) {
-    let mission = desk.mission();
-    let Some(old) = ended_at.or(mission.route.start) else { return };
-    let mut at = [old.col, old.row];
-    field(ui, "Rover is at", |ui| {
-        for (index, name, size) in itertools::izip!(
-            &mut at,
-            ["Rover's column", "Rover's row"],
-            [mission.grid.width, mission.grid.height]
-        ) {
-            *index = number(ui, name, f64::from(*index), 0.0..=f64::from(size - 1), "")
-                .map_or(*index, |typed| typed.round() as u32);
-        }
-        widgets::hint(ui, "column, row");
-    });
-    desk.edit_if(Some(Pixel::new(at[0], at[1])).filter(|&new| new != old).map(JournalEdit::Arrive));
-    if ended_at.is_none() {
-        widgets::hint(
-            ui,
-            "These measurements do not lie along a plan, so the start has not moved.",
-        );
-    }
+fn summary(mission: &Mission, day: usize) -> String {
+    let Some(day) = mission.days.get(day) else { return "still to come".to_owned() };
+    let missed = (!day.missed.is_empty()).then(|| format!(", {} missed", day.missed.len()));
+    count(day.measurements, "measurement") + &missed.unwrap_or_default()
 }

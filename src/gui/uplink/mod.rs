@@ -4,11 +4,13 @@ mod checks;
 mod debrief;
 mod export;
 mod history;
+mod readings;
 mod rehearsal;
 mod schedule;
 mod stops;
 mod timeline;
 mod today;
+mod whereabouts;
 
 use egui::Ui;
 use history::History;

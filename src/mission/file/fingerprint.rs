@@ -6,7 +6,8 @@ use std::path::Path;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::write;
+use super::{journal, write};
+use crate::Shared;
 use crate::disk::digest_of_bytes;
 use crate::mission::{Mission, SourceVersion, Sources};
 
@@ -23,6 +24,8 @@ impl Fingerprint {
                 ..Sources::default()
             }
             .into(),
+            // There may be a million, which take their own way to a digest.
+            measurements: Shared::default(),
             ..mission.clone()
         };
         let mut file =
@@ -66,7 +69,6 @@ impl Fingerprint {
                     column(&regions, &["own_shares", "own_confusion"])
                 ]),
             ),
-            ("the measurements", take("/measurements")),
             ("the keep-out zones", take("/route/keep_out")),
             ("the rover model", take("/route/rover")),
             ("the start, goal, stops or budget", take("/route")),
@@ -81,10 +83,10 @@ impl Fingerprint {
             (!mission.ground_types.map.is_empty())
                 .then(|| ("the ground types", json!([take("/ground_type_map"), rules]))),
         ];
-        let digest = |(name, inputs): (&str, Value)| {
-            (name.to_owned(), digest_of_bytes(inputs.to_string().as_bytes()))
-        };
-        Self(groups.into_iter().chain(optional.into_iter().flatten()).map(digest).collect())
+        let groups = groups.into_iter().chain(optional.into_iter().flatten());
+        let groups = groups.map(|(name, inputs)| (name, inputs.to_string().into_bytes()));
+        let groups = groups.chain([("the measurements", journal::evidence(&mission.measurements))]);
+        Self(groups.map(|(name, bytes)| (name.to_owned(), digest_of_bytes(&bytes))).collect())
     }
 
     /// The groups that are not as they were in an `earlier` one, such as "the priors".

@@ -2,6 +2,7 @@
 
 mod exploration;
 mod fingerprint;
+mod journal;
 mod labels;
 mod onboard;
 mod read;
@@ -73,14 +74,23 @@ impl Mission {
     pub fn to_bytes(&self, folder: &Path) -> Result<Vec<u8>> {
         let file = write::mission(self, folder);
         if self.onboard.is_none() {
-            return Ok((serde_json::to_string_pretty(&file).map_err(Error::invalid)? + "\n").into());
+            return openable(serde_json::to_string_pretty(&file).map_err(Error::invalid)? + "\n");
         }
-        let (text, mut bytes) = (serde_json::to_vec(&file).map_err(Error::invalid)?, Vec::new());
+        let text = openable(serde_json::to_string(&file).map_err(Error::invalid)?)?;
+        let mut bytes = Vec::new();
         GzEncoder::new(text.as_slice(), Compression::best())
             .read_to_end(&mut bytes)
             .map_err(Error::invalid)?;
         Ok(bytes)
     }
+}
+
+/// Spectra can make a mission larger than any that would be opened again.
+fn openable(text: String) -> Result<Vec<u8>> {
+    if text.len() as u64 >= MAX_BYTES {
+        return Err(Error::invalid("the mission would take more than 1 GiB, the most that it may"));
+    }
+    Ok(text.into_bytes())
 }
 
 fn read_text(path: &Path) -> Result<String> {

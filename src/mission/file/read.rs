@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use ndarray::Array2;
 
-use super::{Fingerprint, damaged, labels, schema};
+use super::{Fingerprint, damaged, journal, labels, schema};
 use crate::disk::resolved;
 use crate::geo::{Grid, Pixel, PixelRect, Tie};
 use crate::mission::{
-    Confusion, Day, Dependence, Dictionary, Edit, Epoch, Goal, GroundType, Hypotheses, JournalEdit,
-    Measurement, Mineral, Mission, Overrides, Region, Regions, Route, SavedPlan, Sources, Target,
-    TargetEdit, Unit,
+    Confusion, Dependence, Dictionary, Edit, Epoch, Goal, GroundType, Hypotheses, Mineral, Mission,
+    Overrides, Region, Regions, Route, SavedPlan, Sources, Target, TargetEdit, Unit,
 };
 use crate::scene::Corrections;
 use crate::table::Table;
@@ -75,11 +74,20 @@ pub fn mission(file: schema::Mission, folder: &Path) -> Result<Mission> {
     mission.onboard =
         file.onboard.map(|onboard| onboard.read(bounds).map(Into::into)).transpose()?;
 
-    let measurement =
-        |schema::Measurement { pixel: at, reading }| Measurement { pixel: pixel(at), reading };
+    let mut journal = journal::Keys {
+        measurements: file.measurements,
+        wavelengths_nm: file.wavelengths_nm,
+        days: file.days,
+        sent: file.sent,
+        doubt: file.doubt,
+    };
+    if file.version < 3 {
+        journal.upgrade(file.plan.as_ref());
+    }
+    mission.set_journal(journal.read()?)?;
+
     let mut edits = vec![
         Edit::StudyArea(PixelRect { col, row, width, height }),
-        JournalEdit::Observe(file.measurements.into_iter().map(measurement).collect()).into(),
         TargetEdit::Add(file.targets.into_iter().map(target).collect()).into(),
         Edit::Plan(file.plan.map(plan).transpose()?),
         Edit::Seed(file.seed),
@@ -98,10 +106,6 @@ pub fn mission(file: schema::Mission, folder: &Path) -> Result<Mission> {
         }));
     }
     mission.apply(Edit::All(edits))?;
-    // Format 1 has no days, and its measurements make one.
-    if !file.days.is_empty() {
-        mission.days = days(file.days, mission.measurements.len())?.into();
-    }
     Ok(mission)
 }
 
@@ -137,18 +141,6 @@ pub fn absolute(path: &Path, folder: &Path) -> PathBuf {
         }
         _ => as_stored,
     })
-}
-
-fn days(days: Vec<schema::Day>, measurements: usize) -> Result<Vec<Day>> {
-    if days.iter().try_fold(0, |sum, day| day.measurements.checked_add(sum)) != Some(measurements) {
-        return Err(damaged("its days do not add up to its measurements"));
-    }
-    let day = |schema::Day { planned, ended_at, measurements }| Day {
-        planned: waypoints(planned),
-        ended_at: ended_at.map(pixel),
-        measurements,
-    };
-    Ok(days.into_iter().map(day).collect())
 }
 
 fn confusion(confusion: schema::Confusion) -> Result<Confusion> {
@@ -230,14 +222,13 @@ fn ground_type(kind: schema::GroundType) -> GroundType {
     GroundType { name, speed_m_s, is_forbidden }
 }
 
-fn plan(plan: schema::Plan) -> Result<SavedPlan> {
+pub fn plan(plan: schema::Plan) -> Result<SavedPlan> {
     Ok(SavedPlan {
         planner: plan.planner.parse().map_err(damaged)?,
         waypoints: waypoints(plan.waypoints),
         nights: plan.nights,
         budget: plan.budget,
         inputs: plan.inputs.map(Fingerprint),
-        is_sent: plan.is_sent,
     })
 }
 

@@ -5,8 +5,11 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+
+use super::journal::{Day, Doubt, Measurement, SentPlan};
 
 /// Column and row.
 pub type Pixel = [u32; 2];
@@ -29,8 +32,14 @@ pub struct Mission {
     pub regions: Vec<Region>,
     pub region_map: String,
     pub measurements: Vec<Measurement>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wavelengths_nm: Vec<Arc<[f64]>>,
     #[serde(default)]
     pub days: Vec<Day>,
+    #[serde(default)]
+    pub sent: Vec<SentPlan>,
+    #[serde(default)]
+    pub doubt: Option<Doubt>,
     #[serde(default)]
     pub epoch: Option<Epoch>,
     #[serde(default)]
@@ -81,14 +90,6 @@ pub struct Corrections {
 pub struct Tie {
     pub shown: [f64; 2],
     pub truly: [f64; 2],
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Day {
-    pub planned: Vec<Waypoint>,
-    pub ended_at: Option<Pixel>,
-    pub measurements: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -188,13 +189,6 @@ pub enum Dependence {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Measurement {
-    pub pixel: Pixel,
-    pub reading: String,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Route {
     pub anchor: Option<Pixel>,
     pub spacing_m: Option<f64>,
@@ -271,7 +265,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Plan {
     pub planner: String,
@@ -282,11 +276,12 @@ pub struct Plan {
     pub budget: Option<f64>,
     #[serde(default)]
     pub inputs: Option<BTreeMap<String, String>>,
-    #[serde(default)]
+    /// Format 2 marked the saved plan, where later ones keep a copy in `sent`.
+    #[serde(default, skip_serializing)]
     pub is_sent: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Waypoint {
     pub pixel: Pixel,

@@ -2,10 +2,11 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-use super::{FORMAT, VERSION, labels, schema};
+use super::{FORMAT, VERSION, journal, labels, schema};
 use crate::geo::{Grid, Pixel, PixelRect, Tie};
 use crate::mission::{
-    Confusion, Dependence, Goal, GroundType, Hypotheses, Mission, Route, SavedPlan, Sources, Target,
+    Confusion, Dependence, Goal, GroundType, Hypotheses, Journal, Mission, Route, SavedPlan,
+    Sources, Target,
 };
 use crate::scene::Corrections;
 use crate::table::Table;
@@ -21,6 +22,8 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
         recognition,
         measurements,
         days,
+        sent,
+        doubt,
         epoch,
         dictionary,
         onboard,
@@ -33,6 +36,12 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
     } = mission;
     let Grid { width, height, map_from_pixel, crs_wkt, pixel_size_m } = Grid::clone(grid);
     let Hypotheses { units, minerals, confusion, dependence } = Hypotheses::clone(hypotheses);
+    let journal = journal::Keys::of(&Journal {
+        measurements: measurements.clone(),
+        days: days.clone(),
+        sent: sent.clone(),
+        doubt: *doubt,
+    });
     schema::Mission {
         format: FORMAT.to_owned(),
         version: VERSION,
@@ -79,20 +88,11 @@ pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
             })
             .collect(),
         region_map: labels::encode(&regions.map),
-        measurements: (measurements.iter())
-            .map(|made| schema::Measurement {
-                pixel: pixel(made.pixel),
-                reading: made.reading.clone(),
-            })
-            .collect(),
-        days: days
-            .iter()
-            .map(|day| schema::Day {
-                planned: waypoints(&day.planned),
-                ended_at: day.ended_at.map(pixel),
-                measurements: day.measurements,
-            })
-            .collect(),
+        measurements: journal.measurements,
+        wavelengths_nm: journal.wavelengths_nm,
+        days: journal.days,
+        sent: journal.sent,
+        doubt: journal.doubt,
         epoch: Some(schema::Epoch {
             number: epoch.number,
             start: epoch.start.map(|start| start.to_rfc3339()),
@@ -234,14 +234,14 @@ fn ground_type(kind: &GroundType) -> schema::GroundType {
     schema::GroundType { name, speed_m_s, is_forbidden }
 }
 
-fn plan(plan: &SavedPlan) -> schema::Plan {
+pub fn plan(plan: &SavedPlan) -> schema::Plan {
     schema::Plan {
         planner: plan.planner.name().to_owned(),
         waypoints: waypoints(&plan.waypoints),
         nights: plan.nights.clone(),
         budget: plan.budget,
         inputs: plan.inputs.clone().map(|inputs| inputs.0),
-        is_sent: plan.is_sent,
+        is_sent: false,
     }
 }
 

@@ -106,12 +106,6 @@ impl Mapper {
         image.label(area, &self.bands, labeller, progress)
     }
 
-    /// Whether a spectrum has a value in every band that some mineral is matched in.
-    pub fn is_covered_by(&self, spectrum: &[f32]) -> bool {
-        let mut matched = self.windows.iter().flat_map(|window| &window.bands);
-        matched.all(|&place| spectrum.get(self.bands[place]).is_some_and(|value| value.is_finite()))
-    }
-
     /// The bands that it reads, out of all the scene's.
     pub(super) fn select(&self, spectrum: &[f32]) -> Option<Vec<f32>> {
         self.bands.iter().map(|&band| spectrum.get(band).copied()).collect()

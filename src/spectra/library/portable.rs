@@ -1,5 +1,6 @@
 //! A library's part of a [`Spectrometer`](crate::spectra::Spectrometer).
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::mapper::Specimen;
@@ -55,28 +56,46 @@ impl Matching {
         }
     }
 
-    /// None if its parts do not fit each other.
-    pub fn mapper(&self) -> Option<Mapper> {
+    /// The scene's bands that some mineral is matched in.
+    pub fn matched_bands(&self) -> Vec<usize> {
+        let places = self.ranges.iter().flat_map(|range| &range.bands);
+        places.filter_map(|&(place, ..)| self.bands.get(place).copied()).sorted().dedup().collect()
+    }
+
+    /// What matches spectra from the ground, which are in no shadow however dark they are, and lack
+    /// the scene's `absent` bands. None if its parts do not fit each other.
+    pub fn field_mapper(&self, absent: &[usize]) -> Option<Mapper> {
+        /// A shape has lost its continuum, and any shallow feature under a flat one has that shape.
+        const DEPTH: f64 = 0.05;
         let (mut windows, mut specimens) = (Vec::new(), Vec::new());
         for Range { by_angle, bands, shapes, readings } in &self.ranges {
-            (readings.len() == shapes.rows.len()).then_some(())?;
+            let (_, shapes) =
+                shapes.arrays(bands.len()).filter(|_| readings.len() == shapes.rows.len())?;
             let method = if *by_angle { Method::SpectralAngle } else { Method::FeatureFit };
-            let mut window = Window::over([0.0; 2], method, bands.iter().copied());
-            (window.ids, window.shapes) = (
-                (specimens.len()..).take(readings.len()).collect(),
-                shapes.projection(bands.len())?,
-            );
-            specimens.extend(
-                readings
-                    .iter()
-                    .map(|&reading| Specimen { mineral: reading.into(), seen: Vec::new() }),
-            );
+            let is_present = |&(place, ..): &(usize, f32, f32)| {
+                !self.bands.get(place).is_some_and(|band| absent.contains(band))
+            };
+            let mut window =
+                Window::over([0.0; 2], method, bands.iter().copied().filter(is_present));
+            if window.bands.len() < Window::fewest_bands(method) {
+                continue;
+            }
+            for (shape, &reading) in shapes.outer_iter().zip(readings) {
+                let mut reference = vec![f32::NAN; self.bands.len()];
+                for (&(place, ..), value) in bands.iter().zip(shape) {
+                    *reference.get_mut(place)? =
+                        if *by_angle { *value } else { 1.0 + DEPTH * value } as f32;
+                }
+                if window.add(specimens.len(), &reference) {
+                    specimens.push(Specimen { mineral: reading.into(), seen: Vec::new() });
+                }
+            }
             windows.push(window);
         }
         let masks = Masks {
             vegetation: self.vegetation_bands,
             brightness: self.brightness_bands.clone(),
-            least_brightness: self.least_brightness.unwrap_or(f32::NEG_INFINITY),
+            least_brightness: f32::NEG_INFINITY,
         };
         let mut places = windows
             .iter()

@@ -38,8 +38,7 @@ pub(super) struct Scratch {
 
 impl Window {
     pub fn new(range_nm: [f64; 2], usable: &[UsableBand], settings: &Settings) -> Result<Self> {
-        // With fewer, some reference fits any pixel.
-        let fewest = if settings.method == Method::FeatureFit { 6 } else { 3 };
+        let fewest = Self::fewest_bands(settings.method);
         let gain = |band: usize| settings.bland.as_ref().map_or(1.0, |bland| bland[band].recip());
         let bands = ranges::within(range_nm, usable)
             .map(|(band, nm)| (band, nm as f32, gain(band)))
@@ -52,6 +51,11 @@ impl Window {
             )));
         }
         Ok(Self::over(range_nm, settings.method, bands))
+    }
+
+    /// With fewer, some reference fits any pixel.
+    pub fn fewest_bands(method: Method) -> usize {
+        if method == Method::FeatureFit { 6 } else { 3 }
     }
 
     /// Takes the place, the wavelength and the gain of each band.

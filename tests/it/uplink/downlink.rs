@@ -79,10 +79,8 @@ fn a_file_counts_once_and_a_bad_one_not_at_all() {
     shell.json("plan world.json --planner direct --save");
     let planned = std::fs::read(shell.path("world.json")).unwrap();
     for (bad_row, cause) in [
-        ("2,17,M99", "\"M99\" is not"),
         ("2,99,M01", "2, 99 lies outside"),
         ("-1,3,M01", "-1, 3 lies outside"),
-        ("2,17,", "it has no reading"),
         ("two,17,M01", "\"two\""),
     ] {
         shell.write("back.csv", format!("col,row,reading\n0,18,M01\n\n{bad_row}\n"));
@@ -90,7 +88,7 @@ fn a_file_counts_once_and_a_bad_one_not_at_all() {
         assert_eq!(std::fs::read(shell.path("world.json")).unwrap(), planned);
     }
     shell.write("back.csv", "col,row,reading\n0,18,M01\n1,17,M02\n");
-    assert_eq!(shell.json("observe world.json back.csv")["added"], 2);
+    assert_eq!(shell.json("observe world.json back.csv --at 1,17")["added"], 2);
     shell.assert_fails("export world.json --format csv --out plan.csv", "stale");
     shell.json("plan world.json --planner direct --save");
     let once = std::fs::read(shell.path("world.json")).unwrap();
@@ -106,7 +104,10 @@ fn the_next_day_starts_where_the_rover_really_is() {
         "plan m.json --planner direct --days 3 --daily-budget 80 --stop 40,20 --stop 200,20 --save",
     );
     shell.write("back.csv", "col,row,reading\n21,19,clay\n40,22,salt\n77,24,clay\n");
-    assert_eq!(shell.json("observe m.json back.csv")["rover"], json!({ "col": 77, "row": 24 }));
+    assert_eq!(
+        shell.json("observe m.json back.csv --at 77,24")["rover"],
+        json!({ "col": 77, "row": 24 })
+    );
     let route = Mission::open(&shell.path("m.json")).unwrap().route;
     assert_eq!(
         (route.calendar.days, route.budget, route.stops),
@@ -151,6 +152,7 @@ fn a_day_ends_only_when_the_rover_has_driven_it() {
         (mission.today(), mission.route.calendar.days, mission.route.start.unwrap().col)
     };
     assert_eq!(observe("200,300,clay\n", ""), (0, 5, 20), "old data from elsewhere");
+    assert_eq!(observe("", "--at 20,20"), (0, 5, 20), "the rover has not moved");
     assert_eq!(observe("60,20,clay\n100,20,clay\n", ""), (1, 4, 100));
     assert_eq!(observe("60,20,clay\n100,20,clay\n", "--at 120,20"), (1, 4, 120), "a correction");
     assert_eq!(observe("101,22,salt\n", ""), (1, 4, 120), "a late row from behind");
@@ -178,12 +180,12 @@ fn a_downlink_in_parts_is_one_day() {
         assert_eq!((mission.today(), mission.route.start), (1, Some(Pixel::new(120, 20))));
     }
 
-    shell.write("back.csv", "col,row,reading\n60,20,salt\n100,20,clay\n");
-    let counts = ["", "--replace"].map(|options| {
+    let counts = [("60,20,salt", ""), ("100,20,salt", "--replace")].map(|(row, options)| {
+        shell.write("back.csv", format!("col,row,reading\n{row}\n"));
         let report = shell.json(&format!("observe m.json back.csv {options}"));
-        [report["differing"].clone(), report["replaced"].clone()]
+        ["added", "differing", "replaced"].map(|key| report[key].clone())
     });
-    assert_eq!(counts, [[1, 0], [0, 1]]);
+    assert_eq!(counts, [[1, 1, 0], [0, 0, 1]]);
 }
 
 #[test]

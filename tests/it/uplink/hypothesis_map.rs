@@ -66,7 +66,7 @@ fn a_library_goes_on_board_too() {
         "",
     );
     shell.write("back.csv", "col,row,500,600,700\n1,1,0.2,0.3,0.3\n");
-    shell.assert_fails("observe m.json back.csv", "line 2: the spectrum does not cover");
+    assert_eq!(shell.json("observe m.json back.csv")["readings"][0]["reading"], "Unclassified");
 }
 
 #[test]

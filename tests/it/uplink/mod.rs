@@ -2,8 +2,10 @@
 
 mod days;
 mod downlink;
+mod field_spectra;
 mod formats;
 mod hypothesis_map;
+mod log;
 mod workspace;
 
 use std::collections::BTreeMap;

@@ -70,7 +70,14 @@ fn a_scientist_plans_edits_exports_and_imports_for_three_days() {
             (day, Some(evening), 4 - day)
         );
         assert_eq!(
-            mission.days[day - 1].planned.iter().map(|stop| stop.pixel).collect_vec(),
+            mission
+                .plan_of(day - 1)
+                .unwrap()
+                .waypoints_of(day - 1)
+                .unwrap()
+                .iter()
+                .map(|stop| stop.pixel)
+                .collect_vec(),
             sent.iter().map(pixel).collect_vec()
         );
         assert!(mission.measurements.iter().all(|made| !measured(&window).contains(&made.pixel)));
@@ -133,4 +140,62 @@ fn figures_follow_a_dragged_stop_and_a_drawn_route() {
             && egui_kittest::kittest::NodeT::accesskit_node(&window.widget("Export…"))
                 .is_disabled()
     );
+}
+
+#[test]
+fn readings_are_typed_in_corrected_and_marked_as_missed() {
+    let shell = Shell::new(&shared!(""));
+    let mut window = open(&shell);
+    let stops = measured(&window);
+    window.click(&["Downlink", "Reading at the stop"]);
+    for reading in ["M01", "M02", "Jarosite"] {
+        window.enter(reading);
+    }
+    window.click(&["Mark as missed"]);
+    let logged = |window: &Window| {
+        let mission = window.mission();
+        let readings =
+            mission.measurements.iter().map(|made| (made.pixel, made.reading_name().to_owned()));
+        (
+            readings.collect_vec(),
+            mission.days[0].missed.iter().map(|blank| blank.pixel).collect_vec(),
+        )
+    };
+    let typed = |readings: &[&str]| {
+        stops.iter().copied().zip(readings.iter().map(|&name| name.to_owned())).collect_vec()
+    };
+    assert_eq!(logged(&window), (typed(&["M01", "M02", "Jarosite"]), vec![stops[3]]));
+    assert!(window.shows("A discovery") && window.shows("Where is the rover?"));
+
+    window.click(&[&format!("Stop 2 at {}", stops[1]), "Reading at the stop"]);
+    window.enter("M03");
+    window.click(&["Mark as missed"]);
+    assert_eq!(logged(&window), (typed(&["M01", "M03"]), vec![stops[3], stops[2]]));
+    assert_eq!(window.mission().route.start, Some(stops[1]));
+
+    let can_export = |window: &mut Window| {
+        window.click(&["Export"]);
+        !egui_kittest::kittest::NodeT::accesskit_node(&window.widget("Export…")).is_disabled()
+    };
+    assert!(!can_export(&mut window));
+    window.click(&["Downlink"]);
+    let truly = Pixel::new(5, 15);
+    window.drag(&[at(&window, truly)]);
+    window.click(&[&format!("It is at {truly}")]);
+    assert_eq!(window.mission().days[0].ended_at, Some(truly));
+    assert!(can_export(&mut window));
+}
+
+#[test]
+fn a_days_view_outlives_a_table_with_fewer_units() {
+    let shell = Shell::new(&shared!(""));
+    let mut window = open(&shell);
+    shell.write("back.csv", "col,row,reading\n0,18,M01\n5,15,M07\n9,9,M04\n");
+    window.click(&["Downlink", "Import measurements…"]);
+    window.enter_path(&shell.path("back.csv"));
+    shell.write("fewer.csv", "unit,M01,M02\nonly,0.5,0.5\n");
+    window.click(&["File", "Import", "Unit–mineral table…"]);
+    window.enter_path(&shell.path("fewer.csv"));
+    assert_eq!(window.mission().hypotheses.units.len(), 1);
+    assert!(window.shows("What changed"));
 }
