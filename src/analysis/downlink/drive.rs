@@ -22,11 +22,11 @@ pub struct Drive {
 /// Where on a drive a report lies.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fix {
-    /// The index of the waypoint, or between two of them a fraction.
-    pub progress: f64,
-    /// The index of the waypoint, if it is at a stop.
+    /// The index of the waypoint.
+    pub waypoint: usize,
+    /// The same, if that is a stop.
     pub stop: Option<usize>,
-    /// Whether it is on that stop's very pixel.
+    /// Whether it is on that waypoint's very pixel.
     pub is_exact: bool,
 }
 
@@ -75,23 +75,24 @@ impl Drive {
         distance(a.centre(), b.centre()) <= self.tolerance
     }
 
-    /// The nearest stop that a pixel is beside, or else the first leg.
+    /// The nearest waypoint that a pixel is beside. A report from between them is not one of the plan's.
     pub fn locate(&self, pixel: Pixel) -> Option<Fix> {
         let (at, [least, greatest]) = (pixel.centre(), self.bounds);
         if (0..2).any(|axis| at[axis] < least[axis] || at[axis] > greatest[axis]) {
             return None;
         }
-        let stops = self.stops().map(|(index, stop)| (index, distance(stop.centre(), at)));
-        let stop =
-            stops.filter(|&(_, gap)| gap <= self.tolerance).min_by(|a, b| a.1.total_cmp(&b.1));
-        if let Some((index, gap)) = stop {
-            return Some(Fix { progress: index as f64, stop: Some(index), is_exact: gap == 0.0 });
-        }
-        let progress = self.passes(pixel).next()?;
-        Some(Fix { progress, stop: None, is_exact: false })
+        let gaps = self.waypoints.iter().map(|waypoint| distance(waypoint.pixel.centre(), at));
+        let near = gaps.enumerate().filter(|&(_, gap)| gap <= self.tolerance);
+        // A stop goes before any place that is only passed, as measurements are made at stops.
+        let is_passed = |waypoint: usize| !self.waypoints[waypoint].measure;
+        let (waypoint, gap) =
+            near.min_by(|a, b| is_passed(a.0).cmp(&is_passed(b.0)).then(a.1.total_cmp(&b.1)))?;
+        let stop = self.waypoints[waypoint].measure.then_some(waypoint);
+        Some(Fix { waypoint, stop, is_exact: gap == 0.0 })
     }
 
-    /// The progress at each time that the rover is to come by a pixel.
+    /// How far along its waypoints, as an index with a fraction, the rover is each time that it is to
+    /// come by a pixel.
     pub fn passes(&self, pixel: Pixel) -> impl Iterator<Item = f64> {
         let centres = self.waypoints.iter().map(|waypoint| waypoint.pixel.centre());
         centres.tuple_windows().enumerate().filter_map(move |(index, (from, to))| {
@@ -100,17 +101,15 @@ impl Drive {
         })
     }
 
-    /// Where the rover ends the day, if a report from `pixel` shows that it had no stop left to make.
+    /// Where the rover ends the day, if a report from `pixel` is of its last stop, or from its end.
     pub fn finish(&self, pixel: Pixel) -> Option<Pixel> {
         let (fix, end) = (self.locate(pixel)?, self.end());
-        let is_at_end = self.is_beside(pixel, end);
-        let is_done = match self.stops().next_back() {
-            Some((last, _)) if last > 0 => fix.progress >= last as f64,
-            _ => is_at_end && fix.progress > 0.0,
-        };
-        // A stop just short of the night's place is not that place.
-        let is_short = fix.stop.is_some_and(|stop| self.waypoints[stop].pixel != end);
-        is_done.then_some(if is_at_end && !is_short { pixel } else { end })
+        let last = self.stops().next_back().map_or(0, |(last, _)| last);
+        match fix.stop {
+            Some(stop) if stop != last => None,
+            Some(stop) => Some(if self.waypoints[stop].pixel == end { pixel } else { end }),
+            None => (fix.waypoint > last && self.is_beside(pixel, end)).then_some(pixel),
+        }
     }
 }
 

@@ -39,16 +39,16 @@ pub fn ending(made: &[&Measurement], drive: Option<&Drive>) -> Ending {
     let Some(drive) = drive else { return Ending::Unsettled(Doubt::Unmatched, None) };
 
     let sure = last.iter().filter(|made| made.filing == Filing::OnDay);
-    let on_plan = sure.filter_map(|made| Some((drive.locate(made.pixel)?.progress, made.pixel)));
-    let on_plan = on_plan.collect_vec();
+    let on_plan = sure.filter_map(|made| Some((drive.locate(made.pixel)?.waypoint, made.pixel)));
     let to_go = |pixel: Pixel| distance(pixel.centre(), drive.end().centre());
-    let furthest = on_plan.iter().max_by(|a, b| {
-        a.0.total_cmp(&b.0).then(to_go(b.1).total_cmp(&to_go(a.1))).then(a.1.cmp(&b.1))
-    });
-    let furthest = furthest.map(|&(_, pixel)| pixel);
+    let furthest_first = |a: &(usize, Pixel), b: &(usize, Pixel)| {
+        b.0.cmp(&a.0).then(to_go(a.1).total_cmp(&to_go(b.1))).then(a.1.cmp(&b.1))
+    };
+    let on_plan = on_plan.sorted_by(furthest_first).map(|(_, pixel)| pixel).collect_vec();
+    let furthest = on_plan.first().copied();
+    let finish = on_plan.iter().find_map(|&pixel| drive.finish(pixel));
     if on_plan.len() < last.len() {
-        return Ending::Unsettled(Doubt::Unmatched, furthest);
+        return Ending::Unsettled(Doubt::Unmatched, finish.or(furthest));
     }
-    let finish = furthest.and_then(|pixel| drive.finish(pixel));
     finish.map_or(Ending::Unsettled(Doubt::CutShort, furthest), Ending::At)
 }

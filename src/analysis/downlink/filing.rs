@@ -1,8 +1,8 @@
 //! Which day each row of a downlink is from.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use itertools::Itertools;
 
 use super::Days;
@@ -37,7 +37,10 @@ impl Timeline {
         let is_past = |&pixel: &Pixel| past.iter().any(|drive| is_at_stop(drive, pixel));
         let (again, unexplained): (Vec<_>, Vec<_>) = pixels.unique().partition(is_past);
 
-        let candidates = log.sent.iter().cloned().chain(saved).filter_map(|sent| {
+        // A plan that was sent on a later morning has taken the place of those before it.
+        let since = log.sent.iter().rfind(|sent| sent.is_exported).map_or(0, |sent| sent.first_day);
+        let current = log.sent.iter().filter(|sent| sent.first_day >= since);
+        let candidates = current.cloned().chain(saved).filter_map(|sent| {
             let mut drives = Drive::all_of(&sent);
             drives.retain(|drive| drive.day >= today);
             let at_stops = |pixels: &[Pixel]| {
@@ -54,7 +57,9 @@ impl Timeline {
         let is_on_plan = |&&pixel: &&Pixel| {
             past.iter().chain(&future).any(|drive| drive.locate(pixel).is_some())
         };
-        if 2 * unexplained.iter().filter(is_on_plan).count() < unexplained.len() {
+        let on_plan = unexplained.iter().filter(is_on_plan).count();
+        let stops = future.iter().flat_map(Drive::stops).count();
+        if unexplained.len() - on_plan > stops.max(on_plan) {
             future.clear();
         }
 
@@ -66,9 +71,9 @@ impl Timeline {
             };
             let woke_at = next.and_then(|next| Some(next.waypoints_of(drive.day + 1)?[0].pixel));
             let end = record.ended_at.filter(|_| record.is_end_stated).or(woke_at);
-            let passes = end
-                .into_iter()
-                .flat_map(|end| drive.passes(end).chain(drive.locate(end).map(|fix| fix.progress)));
+            let passes = end.into_iter().flat_map(|end| {
+                drive.passes(end).chain(drive.locate(end).map(|fix| fix.waypoint as f64))
+            });
             passes.reduce(f64::max).unwrap_or(f64::INFINITY)
         };
         let sure = log.entries.iter().filter(|entry| entry.made.filing == Filing::OnDay);
@@ -95,13 +100,8 @@ impl Timeline {
     /// saved, one from around the start may as well have been made before.
     pub fn shows_departure(&self, pixel: Pixel) -> bool {
         let is_exported = self.plan.as_ref().is_some_and(|plan| plan.is_exported);
-        self.future.first().is_some_and(|drive| {
-            let is_onward = |fix: Fix| match fix.stop {
-                Some(stop) => stop > 0,
-                None => !drive.is_beside(pixel, drive.waypoints[0].pixel),
-            };
-            drive.locate(pixel).is_some_and(|fix| is_exported || is_onward(fix))
-        })
+        let fix = self.future.first().and_then(|drive| drive.locate(pixel));
+        fix.is_some_and(|fix| is_exported || fix.stop != Some(0))
     }
 
     /// The first day from `first` on that is to end beside a pixel.
@@ -113,87 +113,135 @@ impl Timeline {
             .map(|drive| drive.day)
     }
 
-    /// The days, in order, on which the rover may have reported from a pixel.
-    fn days_of(&self, pixel: Pixel) -> Vec<(usize, Fix)> {
+    /// The days, in order, on which the rover may have been where a row is from.
+    fn fixes(&self, made: &Measurement, dated: &Dated) -> Vec<(usize, Fix)> {
+        // The stops that were missed are just those that the rover did not get to.
+        let was_reached = |fix: &Fix, limit: f64| made.is_blank() || fix.waypoint as f64 <= limit;
         let past = self.past.iter().filter_map(|(drive, limit)| {
-            Some((drive.day, drive.locate(pixel).filter(|fix| fix.progress <= *limit)?))
+            Some((drive.day, drive.locate(made.pixel).filter(|fix| was_reached(fix, *limit))?))
         });
-        let future = self.future.iter().filter_map(|drive| Some((drive.day, drive.locate(pixel)?)));
+        let future = self.future.iter();
+        let future = future.filter_map(|drive| Some((drive.day, drive.locate(made.pixel)?)));
         let mut fixes = past.chain(future).collect_vec();
         let is_open = |day: usize, fix: Fix| {
             fix.stop.is_some_and(|stop| !self.reported.contains(&(day, stop)))
         };
+        fixes.retain(|&(day, _)| made.time.is_none_or(|time| dated.admits(day, time)));
         prefer(&mut fixes, |_, fix| fix.stop.is_some());
         prefer(&mut fixes, |_, fix| fix.is_exact);
         prefer(&mut fixes, is_open);
         prefer(&mut fixes, |day, _| day < self.today || self.is_under_way);
-        // One night's place is the end of one drive and the start of the next.
-        prefer(&mut fixes, |_, fix| fix.progress > 0.0);
         fixes
     }
 
-    /// The days that a row may be from, each with whether it is stated or has a stop there.
-    fn options(&self, row: &Row, stated: Days) -> Vec<(usize, bool)> {
+    fn candidates(&self, row: &Row, stated: Days, dated: &Dated) -> Candidates {
         let matched = || {
-            let fixes = self.days_of(row.made.pixel).into_iter();
-            fixes.map(|(day, fix)| (day, fix.stop.is_some()))
-        };
-        match (row.day, stated) {
-            (Some(day), _) => vec![(day, true)],
-            (None, Days::Matched) => matched().collect(),
-            (None, Days::Last) => vec![(self.today.saturating_sub(1), true)],
-            (None, Days::Today) => {
-                let ahead = matched().filter(|&(day, is_stop)| is_stop && day >= self.today);
-                vec![ahead.exactly_one().unwrap_or((self.today, true))]
+            let fixes = self.fixes(&row.made, dated);
+            let days = fixes.iter().map(|&(day, _)| day).collect();
+            match fixes.iter().any(|(_, fix)| fix.stop.is_some()) {
+                true => Candidates::Firm(days),
+                false => Candidates::OnTheWay(days),
             }
-        }
+        };
+        let day = match (row.day, stated) {
+            (Some(day), _) => day,
+            (None, Days::Matched) => return matched(),
+            (None, Days::Last) => self.today.saturating_sub(1),
+            (None, Days::Today) => matched().only_day().unwrap_or(0).max(self.today),
+        };
+        Candidates::Firm(vec![day])
     }
 
     /// Gives each row a day: the one that is stated, or else the one whose drive it lies on, or else
     /// the one that its time falls in. What is left is marked as unsure.
     pub fn file(&self, log: &Log, rows: Vec<Row>, stated: Days, clock: Clock) -> Vec<Entry> {
-        let yesterday = self.today.saturating_sub(1);
-        let is_settled = log.days.get(yesterday).is_none_or(|day| day.ended_at.is_some());
-        let begins_today = self.plan.as_ref().is_some_and(|plan| plan.first_day == self.today);
-        let mut options = rows.iter().map(|row| self.options(row, stated)).collect_vec();
-        let shown = options.iter().zip(&rows).filter_map(|(days, row)| match days[..] {
-            [(day, true)] if !row.made.is_blank() => Some(day),
-            _ => None,
-        });
-        let latest = shown.max();
-        let likeliest = match latest {
-            Some(day) => day.max(yesterday),
-            None if begins_today && is_settled => self.today,
-            None => yesterday,
-        };
-        // A rover that strays may cross any day's way, so lying on one only bears that day out.
-        for days in &mut options {
-            days.retain(|&(day, is_firm)| is_firm || day == likeliest);
-        }
-        let options =
-            options.into_iter().map(|days| days.into_iter().map(|(day, _)| day).collect_vec());
-        let options = options.collect_vec();
+        let sure = log.measurements().filter(|entry| entry.made.filing == Filing::OnDay);
+        let mut dated = Dated::default();
+        dated.extend(sure.map(|entry| (entry.day, entry.made.time)));
+        let candidates = rows.iter().map(|row| self.candidates(row, stated, &dated)).collect_vec();
+        let firm = rows.iter().zip(&candidates).filter(|(row, _)| !row.made.is_blank());
+        let firm = firm.filter_map(|(row, days)| Some((days.only_day()?, row.made.time)));
+        let latest = firm.clone().map(|(day, _)| day).max();
+        dated.extend(firm);
 
-        let logged = log.measurements().filter(|entry| entry.made.filing == Filing::OnDay);
-        let logged = logged.filter_map(|entry| Some((entry.made.time?, entry.day)));
-        let matched = rows.iter().zip(&options).filter_map(|(row, days)| {
-            Some((row.made.time?, days.iter().copied().exactly_one().ok()?))
-        });
-        let dated = logged.chain(matched).sorted().collect_vec();
-
+        let likeliest = self.likeliest(log, latest);
         // Before there was ever a plan, there is no drive that a row could be from.
         let has_set_out = self.today > 0 || self.plan.is_some() || latest.is_some();
-        let entry = |(Row { made, .. }, days): (Row, Vec<usize>)| {
-            let by_time = made.time.and_then(|time| day_at(time, clock, &dated));
-            let (day, filing) = match (&days[..], by_time) {
-                (&[day], _) => (day, Filing::OnDay),
-                (_, Some(day)) if days.is_empty() || days.contains(&day) => (day, Filing::OnDay),
-                _ if has_set_out => (likeliest, Filing::DayUnsure),
-                _ => (0, Filing::BeforeDrive),
+        let entry = |(Row { made, .. }, candidates): (Row, Candidates)| {
+            let by_time = made.time.and_then(|time| dated.day_at(time).or(clock.day_at(time)));
+            let day = candidates.only_day().or(match candidates {
+                Candidates::Firm(days) => by_time.filter(|day| days.contains(day)),
+                // A rover that strays may come by any day's way, so that only bears other rows out.
+                Candidates::OnTheWay(days) => {
+                    by_time.or(latest.filter(|day| *day == likeliest && days.contains(day)))
+                }
+            });
+            let (day, filing) = match day {
+                Some(day) => (day, Filing::OnDay),
+                None if has_set_out => (likeliest, Filing::DayUnsure),
+                None => (0, Filing::BeforeDrive),
             };
             Entry { made: Measurement { filing, ..made }, day, is_new: true }
         };
-        rows.into_iter().zip(options).map(entry).collect()
+        rows.into_iter().zip(candidates).map(entry).collect()
+    }
+
+    /// The day that a row is listed under while its own is unsure, given the `latest` of the others.
+    fn likeliest(&self, log: &Log, latest: Option<usize>) -> usize {
+        let yesterday = self.today.saturating_sub(1);
+        let is_settled = log.days.get(yesterday).is_none_or(|day| day.ended_at.is_some());
+        let begins_today = self.plan.as_ref().is_some_and(|plan| plan.first_day == self.today);
+        match latest {
+            Some(day) if day >= self.today => day,
+            Some(_) if !self.is_under_way => yesterday,
+            _ if begins_today && is_settled => self.today,
+            _ => yesterday,
+        }
+    }
+}
+
+/// The days that a row may be from.
+enum Candidates {
+    /// One is stated, or their plans have a stop there.
+    Firm(Vec<usize>),
+    /// Their plans have a waypoint there, but no stop. There may be none.
+    OnTheWay(Vec<usize>),
+}
+
+impl Candidates {
+    fn only_day(&self) -> Option<usize> {
+        let Self::Firm(days) = self else { return None };
+        days.iter().copied().exactly_one().ok()
+    }
+}
+
+/// The first and the last time that is known of each day.
+#[derive(Default)]
+struct Dated(BTreeMap<usize, [DateTime<Utc>; 2]>);
+
+impl Dated {
+    fn extend(&mut self, times: impl Iterator<Item = (usize, Option<DateTime<Utc>>)>) {
+        for (day, time) in times.filter_map(|(day, time)| Some((day, time?))) {
+            let [first, last] = self.0.entry(day).or_insert([time; 2]);
+            (*first, *last) = (time.min(*first), time.max(*last));
+        }
+    }
+
+    /// Whether a time could be one of a day's.
+    fn admits(&self, day: usize, time: DateTime<Utc>) -> bool {
+        const LONGEST_PAUSE: TimeDelta = TimeDelta::hours(12);
+        let is_near = |&[first, last]: &[DateTime<Utc>; 2]| {
+            (first - LONGEST_PAUSE..=last + LONGEST_PAUSE).contains(&time)
+        };
+        self.0.get(&day).is_none_or(is_near)
+            && self.0.range(..day).all(|(_, [_, last])| *last <= time)
+            && self.0.range(day + 1..).all(|(_, [first, _])| *first >= time)
+    }
+
+    /// The day that has measurements before and after a time.
+    fn day_at(&self, time: DateTime<Utc>) -> Option<usize> {
+        let around = self.0.iter().filter(|(_, [first, last])| (*first..=*last).contains(&time));
+        around.map(|(&day, _)| day).exactly_one().ok()
     }
 }
 
@@ -206,12 +254,4 @@ fn prefer(fixes: &mut Vec<(usize, Fix)>, is_better: impl Fn(usize, Fix) -> bool)
     if fixes.iter().any(|&(day, fix)| is_better(day, fix)) {
         fixes.retain(|&(day, fix)| is_better(day, fix));
     }
-}
-
-/// The day of a time: that of the `dated` measurements on both sides of it, or else the clock's.
-fn day_at(time: DateTime<Utc>, clock: Clock, dated: &[(DateTime<Utc>, usize)]) -> Option<usize> {
-    let after = dated.partition_point(|&(other, _)| other < time);
-    let day_before = after.checked_sub(1).map_or(0, |before| dated[before].1);
-    let between = dated.get(after).filter(|&&(_, day)| day == day_before);
-    between.map(|&(_, day)| day).or_else(|| clock.day_at(time))
 }

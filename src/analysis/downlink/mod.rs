@@ -105,7 +105,7 @@ impl Downlink {
         let stated_days = compared.news.iter().map(|row| row.day.is_some()).collect_vec();
         let filed = timeline.file(&log, compared.news, self.days, clock);
         let repeats = compared.repeats.iter().map(|&(index, _)| &log.entries[index]);
-        let last_day = last_day_reported(repeats.chain(&filed)).max(last_declared);
+        let last_day = last_day_reported(repeats.chain(&filed), today).max(last_declared);
         let is_due =
             |(entry, _): &(log::Entry, bool)| !entry.made.is_blank() || Some(entry.day) <= last_day;
         let filed = filed.into_iter().zip(stated_days).filter(is_due).collect_vec();
@@ -193,9 +193,12 @@ fn too_many_days(number: i64, clock: Clock) -> Error {
 }
 
 /// A plan of several days that is filled in as they go by has blanks for the days to come. So blanks
-/// count up to the last day with a measurement, or on the first day if there is none.
-fn last_day_reported<'a>(entries: impl Iterator<Item = &'a log::Entry>) -> Option<usize> {
+/// count up to the last day with a measurement, or if there is none, on their first day that has begun.
+fn last_day_reported<'a>(
+    entries: impl Iterator<Item = &'a log::Entry>,
+    today: usize,
+) -> Option<usize> {
     let (blanks, measured): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.made.is_blank());
     let last = measured.iter().map(|entry| entry.day).max();
-    last.or(blanks.iter().map(|entry| entry.day).min())
+    last.or(blanks.iter().map(|entry| entry.day.min(today)).min())
 }

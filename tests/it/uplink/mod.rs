@@ -1,5 +1,6 @@
 //! Plans that last for days, the files that they go out in, and the measurements that come back.
 
+mod campaign;
 mod days;
 mod downlink;
 mod field_spectra;
