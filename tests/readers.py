@@ -16,12 +16,18 @@ def validate(schema: str, document: str) -> bool:
     return True
 
 
-def waypoints(path: str) -> list[dict[str, float]]:
-    """The items of a MAVLink waypoint file, home first."""
+def waypoints(path: str) -> list[dict[str, object]]:
+    """The items of a MAVLink waypoint file."""
     loader = mavwp.MAVWPLoader()
     items = [loader.wp(index) for index in range(loader.load(path))]
     return [
-        {"command": it.command, "frame": it.frame, "stay_s": it.param1, "lat": it.x, "lon": it.y}
+        {
+            "command": it.command,
+            "frame": it.frame,
+            "params": [it.param1, it.param2],
+            "lat": it.x,
+            "lon": it.y,
+        }
         for it in items
     ]
 

@@ -75,7 +75,12 @@ impl Export {
             }
             Contents::HypothesisMap(_) => format!("a hypothesis map of {}", size(written.bytes)),
         };
-        Ok(Report { json, text: format!("Wrote {what} to {}", self.out.display()) })
+        let mut text = format!("Wrote {what} to {}", self.out.display());
+        if let Some(fence) = written.fence {
+            text += &format!(", and the fence to {}", fence.display());
+            json["fence"] = json!(fence);
+        }
+        Ok(Report { json, text })
     }
 }
 

@@ -65,6 +65,10 @@ impl Crs {
         (!self.is_geographic()).then(|| self.0.linear_units())
     }
 
+    pub fn unit_name(&self) -> Option<String> {
+        if self.is_geographic() { self.0.angular_units_name() } else { self.0.linear_units_name() }
+    }
+
     /// A full circle of longitude in map units, if they are angles.
     pub fn full_turn(&self) -> Option<f64> {
         self.is_geographic().then(|| std::f64::consts::TAU / self.0.angular_units())

@@ -70,6 +70,11 @@ impl Grid {
         self.crs()?.name()
     }
 
+    /// What its map positions count in, such as `metre`, `US survey foot` or `degree`.
+    pub fn map_unit(&self) -> Option<String> {
+        self.crs()?.unit_name()
+    }
+
     /// Whether map positions are angles.
     pub fn is_geographic(&self) -> bool {
         self.crs().is_some_and(|crs| crs.is_geographic())

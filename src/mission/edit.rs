@@ -209,19 +209,27 @@ impl Mission {
     }
 }
 
+/// Beyond these no setting means anything, and products of settings would leave the range of floats.
+const LEAST_SETTING: f64 = 1e-6;
+const GREATEST_SETTING: f64 = 1e12;
+
 pub(super) fn positive(setting: &str, value: f64) -> Result<f64> {
-    if value.is_finite() && value > 0.0 {
-        Ok(value)
-    } else {
-        Err(Error::invalid(format!("{setting} must be a number above 0, not {value}")))
+    match value {
+        LEAST_SETTING.. => not_negative(setting, value),
+        _ if value > 0.0 => Err(Error::invalid(format!(
+            "{setting} must be at least {LEAST_SETTING}, not {value:e}"
+        ))),
+        _ => Err(Error::invalid(format!("{setting} must be a number above 0, not {value}"))),
     }
 }
 
 pub(super) fn not_negative(setting: &str, value: f64) -> Result<f64> {
-    if value.is_finite() && value >= 0.0 {
-        Ok(value)
-    } else {
-        Err(Error::invalid(format!("{setting} must be a number from 0 up, not {value}")))
+    match value {
+        0.0..=GREATEST_SETTING => Ok(value),
+        GREATEST_SETTING.. => Err(Error::invalid(format!(
+            "{setting} must be at most {GREATEST_SETTING:e}, not {value:e}"
+        ))),
+        _ => Err(Error::invalid(format!("{setting} must be a number from 0 up, not {value}"))),
     }
 }
 

@@ -1,6 +1,6 @@
 use itertools::Itertools;
 
-use super::edit::{not_negative, positive};
+use super::edit::positive;
 use super::{Clock, Edit, Fingerprint};
 use crate::geo::{Grid, Pixel};
 use crate::quantity::duration;
@@ -239,7 +239,8 @@ impl Route {
     /// What must hold after every edit, and of every file that is opened.
     pub(super) fn check(&self) -> Result<()> {
         self.spacing_m.map(|metres| positive("the spacing", metres)).transpose()?;
-        self.budget.map(|budget| not_negative("the budget", budget)).transpose()?;
+        let budget = self.budget.filter(|&budget| budget != 0.0);
+        budget.map(|budget| positive("the budget", budget)).transpose()?;
         if self.stops.len() > Request::MAX_STOPS
             || self.skipped.len().max(self.drawn.len()) > Lattice::MAX_SITES
         {

@@ -55,12 +55,15 @@ impl Rover {
                 positive(self.max_slope_deg) && self.max_slope_deg <= 90.0,
                 "slope limit must be above 0° and at most 90°",
             ),
-            (positive(self.speed_m_s), "speed must be above 0 m/s"),
-            (positive(self.drive_power_w), "drive power must be above 0 W"),
-            ((0.0..f64::MAX).contains(&self.measure_time_s), "measuring time must be 0 s or more"),
+            ((1e-4..=100.0).contains(&self.speed_m_s), "speed must be from 0.0001 to 100 m/s"),
+            ((1e-3..=1e7).contains(&self.drive_power_w), "drive power must be from 1 mW to 10 MW"),
             (
-                (0.0..f64::MAX).contains(&self.measure_energy_wh),
-                "measuring energy must be 0 Wh or more",
+                (0.0..=1e7).contains(&self.measure_time_s),
+                "measuring time must be from 0 to 10,000,000 s",
+            ),
+            (
+                (0.0..=1e7).contains(&self.measure_energy_wh),
+                "measuring energy must be from 0 Wh to 10 MWh",
             ),
             (
                 positive(self.footprint_m) && self.footprint_m <= 100.0,

@@ -5,7 +5,7 @@ use super::fields::text_of;
 use crate::table::{Cell, csv_text};
 
 /// A table has no place for a heading, so these stand in every row.
-const REPEATED: [&str; 8] = [
+const REPEATED: [&str; 9] = [
     "body",
     "coordinate_system",
     "lon_lat_system",
@@ -14,6 +14,7 @@ const REPEATED: [&str; 8] = [
     "seed",
     "inputs_digest",
     "outcrop_version",
+    "xy_unit",
 ];
 
 pub fn text(sheet: &Sheet) -> String {

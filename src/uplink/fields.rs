@@ -7,9 +7,6 @@ use serde_json::{Map, Value, json};
 use super::{Sheet, Stop};
 use crate::{Error, Result};
 
-/// The system of a scene that has none. Readers would otherwise take its pixels for degrees on Earth.
-pub const UNPLACED_WKT: &str = r#"LOCAL_CS["Scene without a map projection",UNIT["unknown",1]]"#;
-
 impl Sheet<'_> {
     /// Of the plan as a whole.
     pub fn summary(&self) -> Map<String, Value> {
@@ -21,6 +18,7 @@ impl Sheet<'_> {
             "seed": self.mission.seed,
             "body": plan.body,
             "coordinate_system": plan.crs_name,
+            "xy_unit": self.xy_unit(),
             "lon_lat_system": self.lon_lat_system(),
             "first_day": plan.clock.number(*plan.days().start()),
             "last_day": plan.clock.number(*plan.days().end()),
@@ -93,6 +91,33 @@ impl Sheet<'_> {
                 "the traverse leaves the part of the map that has a longitude and a latitude",
             )
         })
+    }
+
+    /// The system of [`Stop::position`]. Without one, readers would take pixels for degrees on Earth.
+    pub fn map_system_wkt(&self) -> String {
+        let grid = &self.mission.grid;
+        grid.crs_wkt.clone().filter(|_| grid.is_placed()).unwrap_or_else(|| {
+            let unit = self.xy_unit().unwrap_or_else(|| "pixel".to_owned());
+            let unit_m = self.unplaced_unit_m();
+            format!(r#"LOCAL_CS["Scene without a map projection",UNIT["{unit}",{unit_m}]]"#)
+        })
+    }
+
+    /// What `x` and `y` count in, if the scene has them.
+    fn xy_unit(&self) -> Option<String> {
+        let grid = &self.mission.grid;
+        grid.map_from_pixel?;
+        grid.map_unit().or_else(|| {
+            let unit_m = rounded(self.unplaced_unit_m(), 9);
+            Some(if unit_m == 1.0 { "metre".to_owned() } else { format!("{unit_m} metres") })
+        })
+    }
+
+    /// The length of a unit of [`Stop::position`] on a scene that has only a pixel size.
+    fn unplaced_unit_m(&self) -> f64 {
+        let grid = &self.mission.grid;
+        let pixel_width = grid.map_from_pixel.map_or(1.0, |affine| affine[1].hypot(affine[4]));
+        grid.pixel_size_m.unwrap_or(1.0) / pixel_width
     }
 
     pub fn lon_lat_system(&self) -> Option<&str> {

@@ -1,36 +1,50 @@
-//! The plain-text waypoint list of ArduPilot's ground stations.
+//! The plain-text lists of ArduPilot's ground stations: one of the mission, and one of its fence.
 
-use itertools::Itertools;
+use std::path::{Path, PathBuf};
+
+use itertools::{Itertools, chain};
 
 use super::Sheet;
-use super::fields::rounded;
+use super::autopilot::{GLOBAL_FRAME, Item};
+use super::fence::Zone;
 use crate::Result;
+use crate::disk::file_stem;
 
-/// `MAV_CMD_NAV_WAYPOINT`, whose first parameter is the time to stay.
-pub const NAV_WAYPOINT: u32 = 16;
-/// `MAV_FRAME_GLOBAL_RELATIVE_ALT`: WGS 84, with heights above home.
-pub const RELATIVE_FRAME: u32 = 3;
-/// `MAV_FRAME_GLOBAL`, in which home is given.
-const GLOBAL_FRAME: u32 = 0;
-
-/// The seconds to stay, the latitude and the longitude of each stop.
-pub fn items(sheet: &Sheet) -> Result<Vec<[f64; 3]>> {
-    let stops = sheet.placed_stops()?.into_iter();
-    Ok(stops
-        .map(|(stop, [lon, lat])| [rounded(stop.departure_s - stop.arrival_s, 3), lat, lon])
-        .collect())
-}
+const FENCE_VERTEX_INCLUSION: u32 = 5001;
+const FENCE_VERTEX_EXCLUSION: u32 = 5002;
 
 /// Row 0 is home and is not driven to, so the start stands twice.
 pub fn text(sheet: &Sheet) -> Result<String> {
-    let items = items(sheet)?;
-    let home = (GLOBAL_FRAME, [0.0, items[0][1], items[0][2]]);
-    let rows = [home].into_iter().chain(items.into_iter().map(|item| (RELATIVE_FRAME, item)));
-    let line = |(index, (frame, [stay_s, lat, lon])): (usize, (u32, [f64; 3]))| {
-        let is_current = u8::from(index == 0);
-        format!(
-            "{index}\t{is_current}\t{frame}\t{NAV_WAYPOINT}\t{stay_s}\t0\t0\t0\t{lat:.9}\t{lon:.9}\t0\t1\n"
-        )
+    let home = Item { frame: GLOBAL_FRAME, ..Item::waypoint(sheet.placed_stops()?[0].1) };
+    Ok(list(chain([home], sheet.mission_items()?)))
+}
+
+/// An autopilot takes a fence only as a list of its own, which has no home.
+pub fn fence_text(sheet: &Sheet) -> Result<Option<String>> {
+    let vertices = |Zone { is_inclusion, corners }| {
+        let command = if is_inclusion { FENCE_VERTEX_INCLUSION } else { FENCE_VERTEX_EXCLUSION };
+        let params = [corners.len() as f64, 0.0, 0.0, 0.0];
+        corners.into_iter().map(move |at| Item {
+            command,
+            frame: GLOBAL_FRAME,
+            params,
+            lon_lat: Some(at),
+        })
     };
-    Ok(format!("QGC WPL 110\n{}", rows.enumerate().map(line).join("")))
+    let zones = sheet.fence()?;
+    Ok((!zones.is_empty()).then(|| list(zones.into_iter().flat_map(vertices))))
+}
+
+/// Where the fence of the mission at `path` goes.
+pub fn fence_path(path: &Path) -> PathBuf {
+    path.with_file_name(file_stem(path) + "-fence.waypoints")
+}
+
+fn list(items: impl Iterator<Item = Item>) -> String {
+    let line = |(index, Item { command, frame, params, lon_lat })| {
+        let (is_current, params) = (u8::from(index == 0), params.iter().join("\t"));
+        let [lon, lat] = lon_lat.unwrap_or_default();
+        format!("{index}\t{is_current}\t{frame}\t{command}\t{params}\t{lat:.9}\t{lon:.9}\t0\t1\n")
+    };
+    format!("QGC WPL 110\n{}", items.enumerate().map(line).join(""))
 }

@@ -1,6 +1,8 @@
 //! Command plans, and the formats that they are exported in: a file each.
 
+mod autopilot;
 mod csv;
+mod fence;
 mod fields;
 mod format;
 mod geojson;
@@ -15,14 +17,15 @@ mod report;
 mod seqjson;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+pub use fence::{Zone, fence};
 pub use format::Format;
 use itertools::Itertools;
 pub use plan::{Command, CommandPlan, Stop};
 
 use crate::analysis::{Beliefs, Plan};
-use crate::disk::{Locked, file_name, write_atomically};
+use crate::disk::{Locked, file_name, remove_if_there, unwritable, write_atomically};
 use crate::mission::{Fingerprint, Guard, JournalEdit, Mission, Onboard, SourceVersion};
 use crate::scene::Image;
 use crate::{Error, Result, Shared};
@@ -63,6 +66,8 @@ struct Sheet<'a> {
 pub struct Written {
     /// The size of its file.
     pub bytes: usize,
+    /// The second file, of a format that has no room for the fence.
+    pub fence: Option<PathBuf>,
 }
 
 impl Export {
@@ -78,8 +83,24 @@ impl Export {
         guard.check(path, &format.output())?;
         let _locked = Locked::new(path)?;
         guard.check(path, &format.output())?;
+        let fence = self.write_fence(path, guard)?;
         write_atomically(path, &bytes)?;
-        Ok(Written { bytes: bytes.len() })
+        Ok(Written { bytes: bytes.len(), fence })
+    }
+
+    /// Writes the fence beside a list of waypoints, or removes an earlier plan's.
+    fn write_fence(&self, waypoints: &Path, guard: &Guard) -> Result<Option<PathBuf>> {
+        let Contents::Plan(Format::Mavlink, plan, ..) = &self.contents else { return Ok(None) };
+        let path = mavlink::fence_path(waypoints);
+        guard.check(&path, &Format::Mavlink.output())?;
+        match mavlink::fence_text(&self.sheet(plan))? {
+            Some(text) => write_atomically(&path, text.as_bytes()).map(|()| Some(path)),
+            None => remove_if_there(&path).map(|()| None).map_err(|why| unwritable(&path, why)),
+        }
+    }
+
+    fn sheet<'a>(&'a self, plan: &'a CommandPlan) -> Sheet<'a> {
+        Sheet { name: &self.name, mission: &self.mission, plan, origin: self.origin() }
     }
 
     /// The file's bytes, which depend on nothing but the export. It fails for a plan that breaks a
@@ -100,8 +121,7 @@ impl Export {
         };
         plan.fault.clone().map_or(Ok(()), Err)?;
         format.check_body(plan.body.as_deref())?;
-        let sheet =
-            &Sheet { name: &self.name, mission: &self.mission, plan, origin: self.origin() };
+        let sheet = &self.sheet(plan);
         let pretty = |document: serde_json::Value| format!("{document:#}\n");
         Ok(Vec::from(match format {
             Format::Json => pretty(json::document(sheet)),

@@ -8,10 +8,14 @@ use crate::mission::Argument;
 use crate::{Error, Result};
 
 const CAUTION: &str = "Input to the mission's own checks. This is not a flight product.";
+const LOCAL_SYSTEM: &str = "From the top left corner of the scene, with x to the right and y up";
 
 pub fn document(sheet: &Sheet) -> Result<Value> {
     let mut metadata = sheet.summary();
     metadata.insert("caution".into(), CAUTION.into());
+    if local_scale_m(sheet).is_some() {
+        metadata.extend(object(json!({ "coordinate_system": LOCAL_SYSTEM, "xy_unit": "metre" })));
+    }
     let steps =
         sheet.plan.commands().enumerate().map(|(index, command)| step(sheet, command, index == 0));
     let id = sheet
@@ -21,11 +25,17 @@ pub fn document(sheet: &Sheet) -> Result<Value> {
     Ok(json!({ "id": id, "metadata": metadata, "steps": steps.collect::<Result<Value>>()? }))
 }
 
+/// The size of a pixel, if the scene has no map. A rover drives in metres, not in pixels.
+fn local_scale_m(sheet: &Sheet) -> Option<f64> {
+    let grid = &sheet.mission.grid;
+    grid.pixel_size_m.filter(|_| grid.map_from_pixel.is_none())
+}
+
 fn step(sheet: &Sheet, command: Command, is_first: bool) -> Result<Value> {
     let (dictionary, stop) = (&sheet.mission.dictionary, &sheet.plan.stops[command.stop]);
     let template = if command.measures { &dictionary.measure } else { &dictionary.drive };
     let (id, name) = stop.region.clone().unwrap_or_default();
-    let [x, y] = stop.position().map(|at| rounded(at, 9));
+    let [x, y] = stop.position().map(|at| rounded(at * local_scale_m(sheet).unwrap_or(1.0), 9));
     let mut fields = sheet.waypoint(command.stop);
     fields.extend(object(json!({
         "x": x,

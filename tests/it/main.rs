@@ -26,6 +26,7 @@ mod set;
 mod shell;
 mod sources;
 mod spectra;
+mod stored;
 mod support;
 mod table;
 mod traverse;

@@ -99,3 +99,24 @@ fn a_setting_that_is_refused_changes_nothing() {
     shell.assert_fails("set rover.hmap --elevation dem.tif", "refers to no file");
     assert_eq!(open(&shell, "m.json"), before);
 }
+
+#[test]
+fn absurd_numbers_are_refused_or_give_numbers() {
+    let shell = shell_with_mission("");
+    let options = "speed drive-power measure-time measure-energy budget daily-budget footprint";
+    for option in options.split(' ') {
+        for number in ["1e-300", "1e300", "inf", "NaN"] {
+            let output = shell.output(&format!("plan m.json --{option} {number} --json"));
+            let Ok(plan) = serde_json::from_slice::<serde_json::Value>(&output.stdout) else {
+                let message = String::from_utf8_lossy(&output.stderr);
+                assert!(output.status.code() == Some(1) && message.len() < 200, "{message}");
+                continue;
+            };
+            let totals = ["length_m", "duration_s", "energy_wh", "budget"].map(|key| &plan[key]);
+            assert!(totals.iter().all(|total| total.as_f64().unwrap() < 1e12), "{option} {number}");
+        }
+    }
+    shell.assert_fails("plan m.json --speed 1e-300", "speed must be from 0.0001 to 100 m/s");
+    shell.assert_fails("set m.json --pixel-size 1e-300", "at least 0.000001, not 1e-300");
+    shell.assert_fails("set m.json --spacing 1e300", "at most 1e12, not 1e300");
+}

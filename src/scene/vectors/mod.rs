@@ -15,6 +15,7 @@ use std::path::Path;
 pub use features::{Feature, read_features, read_lines};
 pub use geopackage::{Features, geopackage};
 pub use read::read;
+pub use trace::polygons as traced_polygons;
 pub(super) use write::companions;
 pub use write::write;
 

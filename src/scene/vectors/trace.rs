@@ -8,8 +8,9 @@ use crate::raster::Span;
 
 /// The outlines of spans, none of which continues another, along their pixels' edges.
 ///
-/// No ring touches itself, as simple features require. Outer rings run anticlockwise on screen.
-pub(super) fn polygons(spans: &[Span]) -> Vec<Polygon> {
+/// No ring touches itself, as simple features require. Outer rings run anticlockwise on screen,
+/// and the polygon with the smallest comes first.
+pub fn polygons(spans: &[Span]) -> Vec<Polygon> {
     let loops = boundaries(spans).into_iter().flat_map(simple_loops).map(Loop::new);
     let (mut shells, holes): (Vec<_>, Vec<_>) = loops.partition(|ring| ring.area > 0);
     shells.sort_by_key(|shell| shell.area);

@@ -1,6 +1,8 @@
 //! Plans that last for days, the files that they go out in, and the measurements that come back.
 
+mod autopilot;
 mod campaign;
+mod coordinates;
 mod days;
 mod downlink;
 mod field_spectra;
