@@ -6,12 +6,12 @@ use serde_json::json;
 
 use super::Subject;
 use super::report::Report;
+use crate::Result;
 use crate::analysis::{TableKind, measurements_csv};
-use crate::disk::write_atomically;
+use crate::disk::{check_distinct, write_atomically};
 use crate::mission::{Guard, Output, VehicleFile};
 use crate::scene::vectors;
 use crate::workbench::Workbench;
-use crate::{Error, Result};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("files").required(true).multiple(true).args(["unit_minerals", "confusion", "priors", "posteriors", "regions", "targets", "vehicle", "measurements"])))]
@@ -59,9 +59,7 @@ impl Tables {
         let guard = Guard::of(mission).reading([&self.subject.mission]);
         guard.check_all(&paths)?;
         if let Some(path) = &self.measurements {
-            if paths.contains(&path) {
-                return Err(Error::file(path, "two of the outputs would be written there"));
-            }
+            check_distinct(&[&paths[..], &[path]].concat())?;
             let table = measurements_csv(mission);
             guard.check(path, &Output::Measurements(table.clone()))?;
             write_atomically(path, table.as_bytes())?;

@@ -14,7 +14,7 @@ pub use replace::{Scratch, remove_if_there, replace, sidecars, write_atomically}
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::Error;
+use crate::{Error, Result};
 
 /// A file as it was when it was last read or written here.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +35,14 @@ impl Watched {
     /// Whether something else has written it since. A file that is gone has nothing to lose.
     pub fn has_changed(&self) -> bool {
         Self::new(&self.path).stamp.is_some_and(|now| Some(now) != self.stamp)
+    }
+}
+
+/// Fails if two outputs would go into one file.
+pub fn check_distinct(paths: &[&PathBuf]) -> Result<()> {
+    match paths.iter().duplicates_by(|path| followed(path)).next() {
+        Some(path) => Err(Error::file(path, "it is named twice, so choose another name")),
+        None => Ok(()),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::{Grid, Pixel};
-use crate::table::{Record, Records};
+use crate::table::{Record, Records, position};
 use crate::{Error, Result};
 
 /// The pairs of columns that can place a row, in order of preference.
@@ -50,6 +50,11 @@ struct Placing {
 }
 
 impl Places {
+    /// Whether a table with this header has columns that can place its rows.
+    pub fn are_named_in(header: &[String]) -> bool {
+        PAIRS.iter().any(|(_, names)| names.iter().all(|name| position(header, name).is_some()))
+    }
+
     /// Reads a table with columns for pixels, map positions, or longitude and latitude.
     ///
     /// Of several pairs, the first that puts any row on the grid counts, unless it is `x` and `y`

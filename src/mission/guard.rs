@@ -9,7 +9,8 @@ use itertools::{Itertools, chain};
 
 use super::sources::parts;
 use super::{Measurement, Mission};
-use crate::disk::{file_name, folder_of, followed, resolved, sidecars, unwritable};
+use crate::disk::{check_distinct, file_name, folder_of, followed, resolved, sidecars, unwritable};
+use crate::geo::Places;
 use crate::scene::files_written;
 use crate::table::folded;
 use crate::{Error, Result, Shared};
@@ -71,9 +72,7 @@ impl Guard {
 
     /// The same as [`Self::check`] for derived files that are written together.
     pub fn check_all(&self, paths: &[&PathBuf]) -> Result<()> {
-        if let Some(path) = paths.iter().duplicates_by(|path| followed(path)).next() {
-            return Err(Error::file(path, "it is named twice, so choose another name"));
-        }
+        check_distinct(paths)?;
         paths.iter().try_for_each(|path| self.check(path, &Output::Derived))
     }
 
@@ -159,9 +158,13 @@ impl Guard {
         if *output == Output::HypothesisMap && old.onboard.is_none() {
             return Some("is a mission");
         }
-        let mut kept = self.measurements.iter();
-        let are_all_kept = old.measurements.iter().all(|old| kept.any(|new| new == old));
-        (!are_all_kept).then_some(MEASUREMENTS)
+        let kept = self.measurements.iter().into_group_map_by(|made| made.pixel);
+        let is_kept = |old: &Measurement| {
+            let is_same =
+                |new: &&Measurement| Measurement { filing: new.filing, ..old.clone() } == **new;
+            old.is_blank() || kept.get(&old.pixel).is_some_and(|there| there.iter().any(is_same))
+        };
+        (!old.measurements.iter().all(is_kept)).then_some(MEASUREMENTS)
     }
 }
 
@@ -195,11 +198,8 @@ fn is_table_of_measurements(file: &Path) -> bool {
     let is_header = |line: &str| {
         let cells = line.split([',', ';', '\t']).map(|cell| folded(&cell.replace('"', "")));
         let cells = cells.collect_vec();
-        let has = |names: &[&str]| cells.iter().any(|cell| names.contains(&cell.as_str()));
-        let has_wavelengths = cells.iter().any(|cell| cell.starts_with(char::is_numeric));
-        has(&["col", "column", "x", "easting", "lon", "long", "longitude"])
-            && has(&["row", "y", "northing", "lat", "latitude"])
-            && (has(&["reading"]) || has_wavelengths)
+        let is_value = |name: &String| name == "reading" || name.starts_with(char::is_numeric);
+        Places::are_named_in(&cells) && cells.iter().any(is_value)
     };
     let text = text_of(file, HEAD_BYTES);
     let mut lines = text.split(['\n', '\r']);

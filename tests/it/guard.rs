@@ -54,7 +54,7 @@ fn no_command_writes_over_what_cannot_be_made_again() {
     let mission = fs::read_to_string(shell.path("other.json")).unwrap();
     shell.write("marked.tif", format!("\u{feff}\n{mission}"));
     shell.write("cut.json", &mission[..mission.len() / 2]);
-    shell.write("spectra.txt", b"Sol 3, \xe9t\xe9\r\nLon;Lat;450;550 nm\r\n1;2;0,1;0,2\r\n");
+    shell.write("spectra.txt", b"Sol 3, \xe9t\xe9\r\nLng;Lat;450;550 nm\r\n1;2;0,1;0,2\r\n");
     let before = files(&shell);
 
     let commands = [
