@@ -9,6 +9,7 @@ pub use error::{Error, Result};
 pub use shared::{ById, Shared};
 
 pub mod disk;
+mod ffi;
 pub mod quantity;
 pub mod stats;
 pub mod table;

@@ -226,6 +226,7 @@ impl Settings {
 
 /// What the mission at `path` now consists of.
 pub fn report(path: &Path, bench: &Workbench) -> Result<Report> {
+    bench.mission().sources.warnings().into_iter().for_each(progress::say);
     let (mission, lattice) = (bench.mission(), bench.wait(Workbench::lattice)?);
     let (regions, hypotheses) = (mission.regions.list.len(), &mission.hypotheses);
     let (units, minerals) = (hypotheses.units.len(), hypotheses.minerals.len());

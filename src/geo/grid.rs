@@ -1,7 +1,7 @@
 use gdal::GeoTransformEx;
 
 use super::PixelRect;
-use super::crs::{Crs, EARTH, nearest_turn};
+use super::crs::{Crs, nearest_turn};
 
 /// The size of a raster and where it lies.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,7 +14,7 @@ pub struct Grid {
     pub map_from_pixel: Option<[f64; 6]>,
     /// The system of the map positions.
     pub crs_wkt: Option<String>,
-    /// The user's pixel size, which counts only where there is no map projection.
+    /// A pixel size that the user or a header gives, which counts only where there is no map projection.
     pub pixel_size_m: Option<f64>,
 }
 
@@ -60,9 +60,19 @@ impl Grid {
         self.positions_of(&on_map.collect::<Vec<_>>())
     }
 
-    /// The planet or moon that it lies on, such as `Earth`, `Mars` or `Moon`.
+    /// The planet or moon that it lies on, such as `Earth`, `Moon` or `a body of radius 470 km`.
     pub fn body(&self) -> Option<String> {
-        Some(self.crs()?.body()?.name.to_owned())
+        Some(self.crs()?.body()?.to_string())
+    }
+
+    /// The equatorial radius of its system's ellipsoid.
+    pub fn radius_m(&self) -> Option<f64> {
+        Some(self.crs()?.radii_m()?[0])
+    }
+
+    /// Whether it lies off Earth, and [`lon_lat`](Self::lon_lat) gives planetographic latitudes.
+    pub fn is_planetographic(&self) -> bool {
+        self.crs().is_some_and(|crs| crs.planetographic_radii_m().is_some())
     }
 
     /// The name of its map system.
@@ -88,10 +98,34 @@ impl Grid {
         positions.iter().map(|&at| projection.lon_lat(self.map_position(at)?)).collect()
     }
 
-    /// The system of [`lon_lat`](Self::lon_lat), where a reader would be wrong to assume WGS 84.
+    /// The system of [`lon_lat`](Self::lon_lat) as a URN or else as WKT, unless it is WGS 84.
     pub fn geographic_crs_urn(&self) -> Option<String> {
-        let body = self.crs()?.body().filter(|body| *body != EARTH)?;
-        Some(format!("urn:ogc:def:crs:IAU_2015::{}00", body.number))
+        self.crs()?.lon_lat_system()
+    }
+
+    /// Whether its coordinates are those of a place on its body, if it has one.
+    pub fn is_possible(&self) -> bool {
+        // Far more than the ways there and back through a datum shift differ by.
+        const ROUND_TRIP_M: f64 = 100.0;
+        let Some((affine, crs)) = self.georeference() else { return true };
+        let Some(projection) = crs.projection() else { return true };
+        let full_turn = crs.full_turn();
+        let mut positions = self.mesh(8).map(|at| apply(&affine, at));
+        if let (None, Some(turn)) = (crs.unit_m(), full_turn) {
+            // The centres of the outermost pixels may lie on a pole.
+            let slack = affine[4].abs() + affine[5].abs();
+            let pole = turn / 4.0 + slack.min(turn / 36.0);
+            return positions.all(|[x, y]| x.abs() <= 2.0 * turn && y.abs() <= pole);
+        }
+        // The corners of a global map may lie in space, so one place is enough.
+        positions.any(|[x, y]| {
+            let back = projection.lon_lat([x, y]).and_then(|at| projection.map_position(at));
+            back.zip(crs.unit_m()).is_some_and(|([back_x, back_y], unit_m)| {
+                let turns = full_turn.filter(|turn| (back_x - x).abs() < 1.5 * turn);
+                let back_x = turns.map_or(back_x, |turn| nearest_turn(back_x, x, turn));
+                (back_x - x).hypot(back_y - y) * unit_m < ROUND_TRIP_M
+            })
+        })
     }
 
     pub(super) fn crs(&self) -> Option<Crs> {

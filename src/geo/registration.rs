@@ -33,8 +33,7 @@ impl Registration {
             });
         };
         if from.1.body() != to.1.body() {
-            let [here, there] =
-                [layer, scene].map(|g| g.body().unwrap_or("an unknown body".into()));
+            let [here, there] = [layer, scene].map(|g| g.body().unwrap_or("no stated body".into()));
             return Err(Error::invalid(format!("lies on {here}, but the scene is on {there}")));
         }
         let routes = Route::new(&from, &to, layer).zip(Route::new(&to, &from, scene));
@@ -132,7 +131,7 @@ struct Route {
     map_from_pixel: [f64; 6],
     /// Out of one system and into the other, where they differ.
     projections: Option<Mutex<[Projection; 2]>>,
-    /// The central longitude and the full turn of a target in degrees, which may count 0 to 360.
+    /// The central x and the full turn of a target whose longitudes may count from 0 to 360.
     longitudes: Option<(f64, f64)>,
     pixel_from_map: [f64; 6],
 }
@@ -156,8 +155,7 @@ impl Route {
         let mut on_map = apply(&self.map_from_pixel, at);
         if let Some(projections) = &self.projections {
             let [from, to] = &*projections.lock().expect("projecting does not panic");
-            let projected = from.lon_lat(on_map).and_then(|lon_lat| to.map_position(lon_lat));
-            on_map = projected.unwrap_or([f64::NAN; 2]);
+            on_map = from.convert(on_map, to).unwrap_or([f64::NAN; 2]);
         }
         if let Some((centre, full_turn)) = self.longitudes {
             on_map[0] = nearest_turn(on_map[0], centre, full_turn);

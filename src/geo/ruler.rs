@@ -120,7 +120,8 @@ type Edges = [[f64; 3]; 2];
 /// The edges of the pixel at each node of the mesh, unless none lies on a body.
 fn survey(grid: &Grid, affine: &[f64; 6], crs: &Crs) -> Option<Vec<Edges>> {
     const REACH: f64 = 0.125;
-    let (projection, radii_m) = (crs.projection()?, crs.radii_m()?);
+    let projection = crs.projection()?;
+    let radii_m = crs.planetographic_radii_m().or(crs.radii_m())?;
     let point = |at| Some(body_fixed(projection.lon_lat(apply(affine, at))?, radii_m));
     let edge = |from, to| {
         let (from, to) = (point(from)?, point(to)?);

@@ -66,7 +66,8 @@ impl SourceEdit {
     pub fn following(scene: &Image, old: &Grid) -> Option<Self> {
         let new = scene.grid();
         let corners = [[0.0, 0.0], [old.width.into(), old.height.into()]];
-        let place = |grid: &Grid| Some((grid.body(), grid.lon_lat(&corners)?));
+        let place =
+            |grid: &Grid| Some((grid.body(), grid.is_planetographic(), grid.lon_lat(&corners)?));
         // Another version of GDAL may spell the same system differently.
         let is_same_system =
             || old.crs_wkt == new.crs_wkt || place(old).is_some_and(|old| Some(old) == place(new));
@@ -111,6 +112,16 @@ impl Sources {
         [&self.scene, &self.units, &self.minerals, &self.library, &self.elevation]
             .into_iter()
             .flatten()
+    }
+
+    /// What GDAL warns of in the rasters among them, each after the name of its file.
+    pub fn warnings(&self) -> Vec<String> {
+        let images = self.paths().unique().filter_map(|path| Image::open(path).ok());
+        let of_image = |image: Image| {
+            let name = file_name(image.path());
+            image.warnings().iter().map(|text| format!("{name}: GDAL warns: {text}")).collect_vec()
+        };
+        images.flat_map(of_image).collect()
     }
 
     /// How the raster at `path` is moved to fit the scene.

@@ -144,9 +144,9 @@ impl<'a> Batch<'a> {
         let bands = self.decoder.bands();
         let pairs: &mut [Pairs] = bytemuck::cast_slice_mut(&mut self.room[..bands.div_ceil(2)]);
         let [least, most] = self.cursor.by_pair(bands, pairs);
-        let is_flat = |(a, b): ([i16; 2], [i16; 2])| a[0] <= 0 && a[0] == a[1] && a == b;
+        let is_dark = |(a, b): ([i16; 2], [i16; 2])| a[0].max(a[1]).max(b[0]).max(b[1]) <= 0;
         let may_be_blank =
-            || least <= 0 && izip!(pairs[0].0, pairs[pairs.len() / 2].0).any(is_flat);
+            || least <= 0 && izip!(pairs[0].0, pairs[pairs.len() / 2].0).any(is_dark);
         (below < least && most < above && !may_be_blank()).then_some(pairs)
     }
 }

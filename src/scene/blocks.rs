@@ -1,16 +1,16 @@
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use ndarray::Array3;
 
 use super::Image;
+use super::cache::Cache;
 use crate::Result;
 use crate::geo::{Pixel, PixelRect};
 
 /// Random access to the first band of an image, through a cache of bounded size.
 pub(super) struct Blocks {
     image: Image,
-    cache: Mutex<Cache>,
+    cache: Cache<Key, Block>,
 }
 
 /// A block has this many values a side.
@@ -23,16 +23,9 @@ const GENERATION: usize = 1024;
 type Key = (Pixel, u32);
 type Block = Arc<Array3<f32>>;
 
-/// Forgets what has not been used while a whole generation filled up.
-#[derive(Default)]
-struct Cache {
-    young: HashMap<Key, Block>,
-    old: HashMap<Key, Block>,
-}
-
 impl Blocks {
     pub fn new(image: Image) -> Self {
-        Self { image, cache: Mutex::default() }
+        Self { image, cache: Cache::new(GENERATION) }
     }
 
     pub fn image(&self) -> &Image {
@@ -45,26 +38,11 @@ impl Blocks {
     }
 
     fn block(&self, key @ (origin, step): Key) -> Result<Block> {
-        let lock = || self.cache.lock().expect("the cache does not panic");
-        let mut cache = lock();
-        if let Some(block) = cache.young.get(&key) {
-            return Ok(block.clone());
-        }
-        let aged = cache.old.remove(&key);
-        drop(cache);
-
         let bounds = self.image.grid().bounds();
         let span = |start: u32, end: u32| start..end.min(start + SIDE * step);
         let window =
             PixelRect::spanning(span(origin.col, bounds.width), span(origin.row, bounds.height));
-        let block = aged.map_or_else(|| self.image.read(window, step, &[0]).map(Arc::new), Ok)?;
-
-        let mut cache = lock();
-        if cache.young.len() >= GENERATION {
-            cache.old = std::mem::take(&mut cache.young);
-        }
-        cache.young.insert(key, block.clone());
-        Ok(block)
+        self.cache.get_or_load(key, || self.image.read(window, step, &[0]).map(Arc::new))
     }
 }
 

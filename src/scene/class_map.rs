@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use itertools::{Itertools, izip};
 use ndarray::Axis;
@@ -106,8 +107,8 @@ struct Warped {
 fn warped(image: &Image, registration: Registration, grid: &Grid) -> Image {
     image.with_raster(Raster {
         grid: grid.clone(),
-        encodings: vec![Encoding { gain: 1.0, offset: 0.0, fill: None }],
-        source: Box::new(Warped { blocks: Blocks::new(image.clone()), registration }),
+        encodings: vec![Encoding::default()],
+        source: Arc::new(Warped { blocks: Blocks::new(image.clone()), registration }),
         ..image.raster_to_restate()
     })
 }

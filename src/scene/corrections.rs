@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Image;
-use super::band::wavelength_nm;
+use super::band::{unit_of_list, wavelength_nm};
 use crate::geo::PixelRect;
 use crate::table::Records;
 use crate::{Error, Result};
@@ -47,8 +47,10 @@ impl Corrections {
                 format!("it lists {found} wavelengths, and the scene has {bands} bands"),
             ));
         }
+        let unit = unit_of_list(&numbers, None)
+            .map_err(|why| Error::file(path, format!("its numbers are no wavelengths: {why}")))?;
         let in_nm = |number: f64| {
-            wavelength_nm(number, None)
+            wavelength_nm(number, Some(unit))
                 .ok_or_else(|| Error::file(path, format!("{number} is not a wavelength")))
         };
         numbers.into_iter().map(in_nm).collect()

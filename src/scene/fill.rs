@@ -14,6 +14,36 @@ pub(super) struct Encoding {
     pub fill: Option<f64>,
 }
 
+impl Default for Encoding {
+    /// Numbers that are their own values.
+    fn default() -> Self {
+        Self { gain: 1.0, offset: 0.0, fill: None }
+    }
+}
+
+/// What the undeclared margins of a flight line look like in an image that holds spectra.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Margin {
+    /// One number in every band, which is not above zero (0, -0.005, -50, -999).
+    Flat,
+    /// No number above zero. Calibration scales the fill of each band by a factor of its own, but
+    /// only where bands measure light is such a pixel never real.
+    Dark,
+}
+
+impl Margin {
+    /// Whether a stored number goes with the first one of a blank pixel.
+    #[inline(always)]
+    pub fn matches(self, value: f32, first: f32) -> bool {
+        (value == first) | ((self == Self::Dark) & (value <= 0.0))
+    }
+
+    /// Whether these stored numbers are those of a blank pixel.
+    pub fn is_blank(self, spectrum: &[f32]) -> bool {
+        spectrum[0] <= 0.0 && spectrum.iter().all(|&value| self.matches(value, spectrum[0]))
+    }
+}
+
 /// Turns the stored numbers of some bands into scaled values with NaN for fill.
 pub(super) struct Decoder {
     bands: Vec<Scale>,
@@ -21,6 +51,7 @@ pub(super) struct Decoder {
     sentinels: [f32; 2],
     /// Where a batch has the bands that tell whether a pixel is blank; none if no pixel can be.
     witnesses: Vec<usize>,
+    margin: Margin,
 }
 
 #[derive(Clone, Copy)]
@@ -36,11 +67,15 @@ struct Scale {
 pub(super) const SPECTRAL_BANDS: usize = 8;
 
 /// USGS libraries and PDS and ISIS special pixels lie beyond this, seldom exactly as declared.
-const LARGEST_VALUE: f32 = 1e30;
+pub(super) const LARGEST_VALUE: f32 = 1e30;
 
 impl Decoder {
     /// An image that holds spectra has `witnesses`, which may lie past the bands to decode.
-    pub fn new(encodings: impl Iterator<Item = Encoding>, witnesses: Vec<usize>) -> Self {
+    pub fn new(
+        encodings: impl Iterator<Item = Encoding>,
+        witnesses: Vec<usize>,
+        margin: Margin,
+    ) -> Self {
         let sentinels = if witnesses.is_empty() { [f32::NAN; 2] } else { [-9999.0, 65535.0] };
         let scale = |encoding: Encoding| {
             let fill = encoding.fill.unwrap_or(-9999.0) as f32;
@@ -51,7 +86,7 @@ impl Decoder {
             ];
             Scale { gain: encoding.gain as f32, offset: encoding.offset as f32, fill, plain }
         };
-        Self { bands: encodings.map(scale).collect(), sentinels, witnesses }
+        Self { bands: encodings.map(scale).collect(), sentinels, witnesses, margin }
     }
 
     pub fn bands(&self) -> usize {
@@ -108,23 +143,23 @@ impl Decoder {
         &batch[..self.bands.len()]
     }
 
-    /// Does what [`is_blank`] says for every lane, once the witnesses suggest it.
+    /// Does what [`Margin::is_blank`] says for every lane, once the witnesses suggest it.
     #[inline(always)]
     fn mark_blanks(&self, batch: &mut [Lanes]) {
         let first = batch[0];
         let mut marks = [0.0; LANES];
         izip!(&mut marks, &*first)
             .for_each(|(mark, &v)| *mark = if v <= 0.0 { f32::NAN } else { 0.0 });
-        let clear_unless_equal = |marks: &mut [f32; LANES], line: &Lanes| {
+        let clear_unless_alike = |marks: &mut [f32; LANES], line: &Lanes| {
             for (mark, value, first) in izip!(marks, &line.0, &first.0) {
-                *mark = if value == first { *mark } else { 0.0 };
+                *mark = if self.margin.matches(*value, *first) { *mark } else { 0.0 };
             }
         };
-        self.witnesses.iter().for_each(|&band| clear_unless_equal(&mut marks, &batch[band]));
+        self.witnesses.iter().for_each(|&band| clear_unless_alike(&mut marks, &batch[band]));
         if self.witnesses.is_empty() || !marks.iter().fold(false, |any, mark| any | mark.is_nan()) {
             return;
         }
-        batch.iter().for_each(|line| clear_unless_equal(&mut marks, line));
+        batch.iter().for_each(|line| clear_unless_alike(&mut marks, line));
         for line in batch {
             izip!(&mut line.0, marks).for_each(|(value, mark)| *value += mark);
         }
@@ -139,10 +174,4 @@ impl Decoder {
             | (value.abs() > LARGEST_VALUE);
         if is_fill { f32::NAN } else { 0.0 }
     }
-}
-
-/// Whether stored values are all the same and not above zero, as in the undeclared margins of
-/// flight lines (0, -0.005, -50, -999).
-pub(super) fn is_blank(spectrum: &[f32]) -> bool {
-    spectrum[0] <= 0.0 && spectrum.iter().all(|value| *value == spectrum[0])
 }

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use ndarray::{Array2, Array3};
 
 use super::Band;
-use super::fill::{self, Decoder};
-use super::format::{self, Fault, Lines, Number, Raster, Source};
+use super::fill::{self, Decoder, Margin};
+use super::format::{self, Fault, Raster};
 use crate::geo::{Grid, Pixel, PixelRect, Registration};
 use crate::{Error, Result};
 
@@ -51,6 +51,16 @@ impl Image {
     /// Its bands in file order, which need not be the order of their wavelengths.
     pub fn bands(&self) -> &[Band] {
         &self.raster.bands
+    }
+
+    /// What was assumed where the file is silent or unclear, a sentence each.
+    pub fn assumptions(&self) -> &[String] {
+        &self.raster.assumptions
+    }
+
+    /// What GDAL warned of while it opened the file.
+    pub fn warnings(&self) -> &[String] {
+        &self.raster.warnings
     }
 
     /// The band nearest to a wavelength, among those that are not flagged bad.
@@ -112,15 +122,16 @@ impl Image {
         };
         let mut values = stored(bands)?;
         // A few dark bands prove nothing, so a pixel is blank only if the witnesses agree.
-        let decoder = self.decoder(bands).1;
-        let is_doubtful = |pixel: &[f32]| fill::is_blank(pixel) && !decoder.is_all_fill(pixel);
+        let (decoder, margin) = (self.decoder(bands).1, self.margin());
+        let is_doubtful = |pixel: &[f32]| margin.is_blank(pixel) && !decoder.is_all_fill(pixel);
         if self.holds_spectra() && values.chunks(bands.len()).any(is_doubtful) {
             let witnesses = self.witness_bands();
             let evidence = stored(&witnesses)?;
             for (pixel, evidence) in
                 values.chunks_mut(bands.len()).zip(evidence.chunks(witnesses.len()))
             {
-                if pixel[0] == evidence[0] && fill::is_blank(evidence) && fill::is_blank(pixel) {
+                let agree = margin.is_blank(evidence) && margin.matches(pixel[0], evidence[0]);
+                if agree && margin.is_blank(pixel) {
                     pixel.fill(f32::NAN);
                 }
             }
@@ -140,7 +151,14 @@ impl Image {
         };
         let witnesses = if self.holds_spectra() { self.witness_bands() } else { Vec::new() };
         let witnesses = witnesses.into_iter().map(place).collect();
-        (fetched, Decoder::new(bands.iter().map(|&band| self.raster.encodings[band]), witnesses))
+        let encodings = bands.iter().map(|&band| self.raster.encodings[band]);
+        (fetched, Decoder::new(encodings, witnesses, self.margin()))
+    }
+
+    fn margin(&self) -> Margin {
+        let measures_light = self.bands().iter().any(|band| band.wavelength_nm.is_some());
+        let keeps_sign = self.raster.encodings.iter().all(|e| e.gain > 0.0 && e.offset <= 0.0);
+        if measures_light && keeps_sign { Margin::Dark } else { Margin::Flat }
     }
 
     fn holds_spectra(&self) -> bool {
@@ -195,50 +213,7 @@ impl Image {
 
     /// A raster to make another view from, which reads the same stored numbers just as fast.
     pub(super) fn raster_to_restate(&self) -> Raster {
-        Raster {
-            files: self.files(),
-            grid: self.grid().clone(),
-            bands: self.bands().to_vec(),
-            encodings: self.raster.encodings.clone(),
-            unit: self.raster.unit.clone(),
-            class_names: self.raster.class_names.clone(),
-            class_colours: self.raster.class_colours.clone(),
-            source: Box::new(self.raster.clone()),
-        }
-    }
-}
-
-impl Source for Arc<Raster> {
-    fn read(
-        &self,
-        window: PixelRect,
-        step: u32,
-        bands: &[usize],
-        out: &mut [f32],
-    ) -> Result<(), Fault> {
-        self.source.read(window, step, bands, out)
-    }
-
-    fn pick(&self, pixels: &[Pixel], bands: &[usize], out: &mut [f32]) -> Result<(), Fault> {
-        self.source.pick(pixels, bands, out)
-    }
-
-    fn lines(
-        &self,
-        window: PixelRect,
-        step: u32,
-        bands: &[usize],
-        lines: &mut Lines,
-    ) -> Result<(), Fault> {
-        self.source.lines(window, step, bands, lines)
-    }
-
-    fn number(&self) -> Number {
-        self.source.number()
-    }
-
-    fn strip_rows(&self, width: u32, bands: usize) -> usize {
-        self.source.strip_rows(width, bands)
+        Raster::clone(&self.raster)
     }
 }
 

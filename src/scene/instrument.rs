@@ -1,6 +1,7 @@
 //! A scene as another instrument would measure it.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use itertools::{Itertools, iproduct, izip};
 use ndarray::{Array, Dimension};
@@ -107,9 +108,9 @@ impl Image {
         let (bands, responses): (Vec<_>, _) = bands.into_iter().unzip();
         let noise = instrument.noise as f32;
         Ok(self.with_raster(Raster {
-            encodings: vec![Encoding { gain: 1.0, offset: 0.0, fill: None }; bands.len()],
+            encodings: vec![Encoding::default(); bands.len()],
             bands,
-            source: Box::new(Relay { image: self.clone(), responses, noise }),
+            source: Arc::new(Relay { image: self.clone(), responses, noise }),
             ..self.raster_to_restate()
         }))
     }

@@ -16,6 +16,7 @@ pub struct Overlay {
     image: Image,
     registration: Arc<Registration>,
     fineness: u32,
+    has_palette: bool,
 }
 
 /// Finer grids than this lose their place in the 24 bits of a shader's numbers.
@@ -26,6 +27,8 @@ impl Overlay {
     /// stretched over the scene, and control points do the rest.
     pub fn open(path: &Path, grid: &Grid, alignment: Alignment) -> Result<Self> {
         let image = Image::open(path)?;
+        let coloured = image.in_palette_colours();
+        let (has_palette, image) = (coloured.is_some(), coloured.unwrap_or(image));
         let registration = match grid.is_placed() && image.grid().is_placed() {
             true => Registration::new(grid, image.grid()).map_err(|cause| image.error(cause))?,
             false => Registration::stretched(grid, image.grid()),
@@ -35,12 +38,17 @@ impl Overlay {
         let per_pixel = 0.95 * registration.pixels_per_pixel(grid.bounds().middle());
         let finest = 1 << (LONGEST_SIDE / grid.width.max(grid.height)).max(1).ilog2();
         let fineness = (per_pixel.ceil() as u32).clamp(1, finest).next_power_of_two();
-        Ok(Self { image, registration: registration.into(), fineness })
+        Ok(Self { image, registration: registration.into(), fineness, has_palette })
     }
 
     /// The image on its own grid.
     pub fn image(&self) -> &Image {
         &self.image
+    }
+
+    /// Whether its bands are the red, green and blue of the file's palette, from 0 to 255.
+    pub fn has_palette(&self) -> bool {
+        self.has_palette
     }
 
     /// The pixels of its fine grid along a side of one of the scene's: a power of two.

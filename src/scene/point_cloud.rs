@@ -4,12 +4,14 @@ use std::path::Path;
 
 use gdal::spatial_ref::SpatialRef;
 use itertools::{Itertools, iproduct, izip};
+use las::crs::GeoTiffData;
 use las::{Header, PointDataBuilder, Reader};
 use ndarray::{Array2, s};
 
+use super::Image;
 use super::fill::Encoding;
-use super::format::{Fault, Raster, Source, extension};
-use super::{Band, Image};
+use super::format::{Fault, Raster, Source, StatedBand, Statements, extension};
+use super::length::{FOOT_M, SURVEY_FOOT_M};
 use crate::geo::{Grid, PixelRect};
 
 /// The band that holds heights, if the image is a point cloud's top view.
@@ -31,6 +33,10 @@ const POINTS_A_PIXEL: f64 = 2.0;
 
 const POINTS_A_READ: u64 = 1 << 16;
 
+const PROJECTED_UNITS_KEY: u16 = 3076;
+const VERTICAL_SYSTEM_KEY: u16 = 4096;
+const VERTICAL_UNITS_KEY: u16 = 4099;
+
 /// The colour and height of the highest point in each pixel; NaN where there is none.
 struct TopView(Array2<[f32; 4]>);
 
@@ -47,17 +53,23 @@ pub(super) fn open(path: &Path) -> Result<Raster, Fault> {
     // Colours should fill 16 bits, but many files hold 0 to 255.
     let is_wide = view.0.iter().any(|pixel| pixel[..HEIGHT].iter().any(|value| *value > 255.0));
     let colour_gain = if is_wide { 255.0 / 65535.0 } else { 1.0 };
-    let encoding = |gain| Encoding { gain, offset: 0.0, fill: Some(f64::NAN) };
-    Ok(Raster {
-        files: vec![path.to_owned()],
-        grid,
-        bands: BANDS.iter().enumerate().map(|(i, name)| Band::new(i, Some(name), None)).collect(),
-        encodings: [colour_gain, colour_gain, colour_gain, 1.0].map(encoding).to_vec(),
-        unit: String::new(),
-        class_names: Vec::new(),
-        class_colours: Vec::new(),
-        source: Box::new(view),
-    })
+    let mut stated = Statements::new(vec![path.to_owned()], grid);
+    stated.map_unit_m = unit_of_key(reader.header(), PROJECTED_UNITS_KEY)?;
+    let height_gain = match vertical_unit_m(reader.header())?.or(stated.vertical_unit_m()) {
+        Some(unit_m) => unit_m,
+        None => {
+            stated.assume("Heights are in the unit of the map coordinates; the file gives none.");
+            stated.map_unit_m.or(stated.system_unit_m()).unwrap_or(1.0)
+        }
+    };
+    let band = |(name, gain): (&str, f64)| StatedBand {
+        name: Some(name.to_owned()),
+        encoding: Encoding { gain, offset: 0.0, fill: Some(f64::NAN) },
+        ..StatedBand::default()
+    };
+    let gains = [colour_gain, colour_gain, colour_gain, height_gain];
+    stated.bands = izip!(BANDS, gains).map(band).collect();
+    stated.interpret(view)
 }
 
 /// Square pixels over the cloud's bounds, as fine as its points allow.
@@ -91,6 +103,35 @@ fn crs_wkt(header: &Header) -> Option<String> {
     SpatialRef::from_epsg(code.into()).ok()?.to_wkt().ok()
 }
 
+/// The value of a GeoTIFF key that is a code.
+fn code_of_key(header: &Header, key: u16) -> Option<u16> {
+    let keys = header.get_geotiff_crs().ok()??.entries;
+    match keys.into_iter().find(|entry| entry.id == key)?.data {
+        GeoTiffData::U16(code) if code != 0 => Some(code),
+        _ => None,
+    }
+}
+
+/// The length of the unit that a key gives by its EPSG code. It overrides that of the system.
+fn unit_of_key(header: &Header, key: u16) -> Result<Option<f64>, Fault> {
+    let length_m = |code| match code {
+        9001 => Ok(1.0),
+        9002 => Ok(FOOT_M),
+        9003 => Ok(SURVEY_FOOT_M),
+        _ => Err(format!("its unit of length, {code}, is neither metres nor feet").into()),
+    };
+    code_of_key(header, key).map(length_m).transpose()
+}
+
+fn vertical_unit_m(header: &Header) -> Result<Option<f64>, Fault> {
+    let of_system = || {
+        let system =
+            SpatialRef::from_epsg(code_of_key(header, VERTICAL_SYSTEM_KEY)?.into()).ok()?;
+        system.is_vertical().then(|| system.linear_units())
+    };
+    Ok(unit_of_key(header, VERTICAL_UNITS_KEY)?.or_else(of_system))
+}
+
 fn unreadable(error: las::Error) -> Fault {
     format!("is not a whole LAS or LAZ point cloud ({error})").into()
 }
@@ -99,18 +140,22 @@ impl TopView {
     fn of(reader: &mut Reader, grid: &Grid) -> Result<Self, Fault> {
         // The classes of low and high noise.
         const NOISE: [u8; 2] = [7, 18];
+        const FLAGS_BYTE: usize = 15;
+        let withheld_bit = if reader.header().point_format().is_extended { 1 << 2 } else { 1 << 7 };
         let [left, side, _, top, ..] = grid.map_from_pixel.expect("the grid is placed");
         let mut pixels = Array2::from_elem(grid.bounds().shape_at(1), [f32::NAN; 4]);
         let mut points = PointDataBuilder::new().for_header(reader.header()).build();
         while reader.fill_points(POINTS_A_READ, &mut points).map_err(unreadable)? > 0 {
             let colours = points.rgb().into_iter().flatten();
-            for (x, y, z, (red, green, blue), class) in
-                izip!(points.x(), points.y(), points.z(), colours, points.classification())
+            let records = points.raw_bytes().chunks(points.record_len());
+            for (x, y, z, (red, green, blue), class, record) in
+                izip!(points.x(), points.y(), points.z(), colours, points.classification(), records)
             {
                 let at = grid.bounds().nearest([(x - left) / side, (top - y) / side]);
                 let pixel = &mut pixels[[at.row as usize, at.col as usize]];
                 let is_hidden = pixel[HEIGHT] >= z as f32;
-                if !is_hidden && !NOISE.contains(&class) {
+                let is_withheld = record[FLAGS_BYTE] & withheld_bit != 0;
+                if !is_hidden && !is_withheld && !NOISE.contains(&class) {
                     *pixel = [red.into(), green.into(), blue.into(), z as f32];
                 }
             }

@@ -97,16 +97,20 @@ impl Image {
         Ok(values)
     }
 
+    /// At most `most` evenly spread rows, starting in the middle.
+    pub(super) fn spread_rows(&self, most: u32) -> impl Iterator<Item = PixelRect> {
+        let bounds = self.grid().bounds();
+        let rows = (bounds.height / 2..bounds.height).chain(0..bounds.height / 2);
+        rows.step_by(bounds.height.div_ceil(most) as usize)
+            .map(move |row| PixelRect::spanning(bounds.cols(), row..row + 1))
+    }
+
     /// Looks along evenly spread rows until it meets data, which is mostly in the first.
     pub(super) fn require_data(&self) -> Result<()> {
         const MOST_ROWS: u32 = 1024;
         let (bounds, witnesses) = (self.grid().bounds(), self.witness_bands());
-        let middle = bounds.height / 2;
-        let rows = (middle..bounds.height).chain(0..middle);
-        let centre = Pixel::new(bounds.width / 2, middle);
-        let lines = rows
-            .step_by(bounds.height.div_ceil(MOST_ROWS) as usize)
-            .map(|row| PixelRect::spanning(bounds.cols(), row..row + 1));
+        let centre = Pixel::new(bounds.width / 2, bounds.height / 2);
+        let lines = self.spread_rows(MOST_ROWS);
         for window in std::iter::once(PixelRect::between(centre, centre)).chain(lines) {
             if self.read(window, 1, &witnesses)?.iter().any(|value| !value.is_nan()) {
                 return Ok(());

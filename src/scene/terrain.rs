@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use ndarray::{Array2, Axis};
 
-use super::Image;
 use super::blocks::Blocks;
+use super::{HeightScale, Image};
 use crate::Result;
 use crate::geo::{Alignment, Grid, Pixel, PixelRect, Registration, Ruler};
 
@@ -19,7 +19,6 @@ pub struct Terrain(Arc<Model>);
 struct Model {
     blocks: Blocks,
     registration: Registration,
-    unit_m: f32,
 }
 
 impl Terrain {
@@ -33,14 +32,8 @@ impl Terrain {
         let image = Image::open(path)?;
         let registration =
             image.register_single_band("an elevation model", grid)?.aligned(alignment);
-        let unit_m = match image.raster().unit.to_lowercase().trim_end_matches('s') {
-            "km" | "kilometer" | "kilometre" => 1000.0,
-            "cm" | "centimeter" | "centimetre" => 0.01,
-            "ft" | "foot" | "feet" => 0.3048,
-            "us survey foot" | "ftu" | "us-ft" => 1200.0 / 3937.0,
-            _ => 1.0,
-        };
-        Ok(Self(Arc::new(Model { blocks: Blocks::new(image), registration, unit_m })))
+        let heights = HeightScale::of(&image)?.apply(&image);
+        Ok(Self(Arc::new(Model { blocks: Blocks::new(heights), registration })))
     }
 
     /// Whether an image looks like heights rather than brightness: one band on a map, with neither
@@ -90,8 +83,7 @@ impl Terrain {
     /// Heights in metres of a window of the model's own pixels; NaN for voids. It reads the file
     /// and leaves the cache alone, so it suits one pass over a large model.
     pub fn read_heights(&self, window: PixelRect) -> Result<Array2<f32>> {
-        let heights = self.0.blocks.image().read(window, 1, &[0])?;
-        Ok(heights.remove_axis(Axis(2)) * self.0.unit_m)
+        Ok(self.0.blocks.image().read(window, 1, &[0])?.remove_axis(Axis(2)))
     }
 
     /// Heights in metres at evenly spaced points from `from` to `to` inclusive: one for each pixel
@@ -131,7 +123,7 @@ impl Terrain {
     fn along(&self, from: [f64; 2], to: [f64; 2], count: usize, step: u32) -> Result<Vec<f32>> {
         let mut cursor = self.0.blocks.cursor(step);
         let positions = self.0.registration.line(from, to, count);
-        positions.into_iter().map(|at| Ok(cursor.bilinear(at)? * self.0.unit_m)).collect()
+        positions.into_iter().map(|at| cursor.bilinear(at)).collect()
     }
 }
 

@@ -12,7 +12,7 @@ use super::{Class, Image, strips, vectors};
 use crate::disk::{Scratch, file_name, followed, remove_if_there, replace};
 use crate::geo::{Grid, PixelRect, prepare_gdal};
 use crate::raster::category_colour;
-use crate::{Error, Result};
+use crate::{Error, Result, ffi};
 
 /// Writes named layers of floats, with NaN for no data, as GeoTIFF (`.tif`) or ENVI (`.img`, `.hdr`).
 ///
@@ -230,8 +230,7 @@ fn describe_classes(mut band: RasterBand, format: Format, classes: &[Class]) -> 
     band.set_no_data_value(Some(0.0))?;
     let mut list = CslStringList::new();
     names.iter().try_for_each(|name| list.add_string(name))?;
-    // SAFETY: the band is open, and GDAL copies the list.
-    unsafe { gdal_sys::GDALSetRasterCategoryNames(band.c_rasterband(), list.as_ptr()) };
+    ffi::set_category_names(&mut band, &list);
     Ok(())
 }
 

@@ -101,6 +101,12 @@ impl Lattice {
         self.site(pixel).is_some()
     }
 
+    /// Whether a pixel is kept from learning, so that simulated traverses are scored on unseen
+    /// ground. Sites are, unless that would leave nothing to learn from.
+    pub fn is_held_out(&self, pixel: Pixel) -> bool {
+        self.step != [1, 1] && self.is_site(pixel)
+    }
+
     /// The pixel of the nearest site.
     pub fn nearest(&self, pixel: Pixel) -> Pixel {
         self.pixel(self.nearest_site(pixel))

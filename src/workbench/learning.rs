@@ -136,8 +136,9 @@ impl Workbench {
                     area: *area,
                     seed: *seed,
                 };
-                let known =
-                    census.known_regions(|pixel| lattice.is_site(pixel), progress)?.into_values();
+                let known = census
+                    .known_regions(|pixel| lattice.is_held_out(pixel), progress)?
+                    .into_values();
                 Ok(known
                     .map(|region| (units.classes[region.unit].number, region.counts))
                     .collect::<Vec<_>>()

@@ -182,7 +182,7 @@ impl Workbench {
                     &minerals.labels,
                     &regions,
                     area,
-                    |pixel| lattice.is_site(pixel),
+                    |pixel| lattice.is_held_out(pixel),
                     seed,
                 )
                 .into())

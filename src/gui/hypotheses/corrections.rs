@@ -29,6 +29,10 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         }
     });
 
+    for sentence in stored.assumptions().iter().chain(stored.warnings()) {
+        widgets::hint(ui, sentence);
+    }
+
     let stated = new
         .fill
         .or(fill.filter(|fill| fill.is_finite()))

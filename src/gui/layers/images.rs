@@ -74,9 +74,11 @@ impl Layer for FurtherImage {
             inputs,
             |(whole, area), _| whole.sorted_sample(area, None).map(Shared::from),
         );
-        let stretches = sample.ok().map(|sample| {
-            sample.each_ref().map(|sorted| Stretch::clipping(sorted, look.clip_percent as f32))
-        });
+        let stretch = |sorted: &Vec<f32>| match overlay.has_palette() {
+            true => Stretch { low: 0.0, high: 255.0 },
+            false => Stretch::clipping(sorted, look.clip_percent as f32),
+        };
+        let stretches = sample.ok().map(|sample| sample.each_ref().map(stretch));
         let shading = stretches.map(|stretches| Shading::FalseColour { stretches, gamma: 1.0 });
         frame.picture(Some(Picture::Overlay(overlay, bands)), shading, opacity);
     }

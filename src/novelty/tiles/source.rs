@@ -60,7 +60,8 @@ impl Source {
 
     /// Where the tiles will lie. This reads nothing, so a bad size is refused at once.
     pub fn layout(&self) -> Result<Layout> {
-        let grid = Grid { pixel_size_m: self.pixel_size_m, ..self.image.grid().clone() };
+        let own = self.image.grid();
+        let grid = Grid { pixel_size_m: self.pixel_size_m.or(own.pixel_size_m), ..own.clone() };
         Layout::new(&grid, self.area, self.size)
     }
 }

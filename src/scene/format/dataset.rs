@@ -1,18 +1,14 @@
-//! What the `gdal` crate lacks: sharing a dataset between threads, and a few calls.
+//! GDAL's datasets, as the formats share them.
 
-use std::cell::Cell;
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::mem::transmute;
-use std::path::{Path, PathBuf};
-use std::ptr::null;
+use std::path::PathBuf;
 use std::sync::Mutex;
 
-use gdal::raster::RasterBand;
-use gdal::{Dataset, DatasetOptions, Driver, GdalOpenFlags};
-use gdal_sys::{CPLErr, GDALDataType, GDALRWFlag};
-use itertools::Itertools;
+use gdal::raster::GdalType;
+use gdal::{Dataset, DatasetOptions, GdalOpenFlags};
+use gdal_sys::GDALRWFlag;
 
 use super::Fault;
+use crate::ffi;
 use crate::geo::{Grid, PixelRect};
 
 /// Handles on one file. A handle serves one thread at a time, so more are opened as needed.
@@ -23,12 +19,12 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    pub fn new(path: &Path, kind: GdalOpenFlags) -> Self {
-        Self { path: path.to_owned(), kind, idle: Mutex::default() }
+    pub fn new(path: impl Into<PathBuf>, kind: GdalOpenFlags) -> Self {
+        Self { path: path.into(), kind, idle: Mutex::default() }
     }
 
     pub fn with<T>(&self, work: impl FnOnce(&Dataset) -> Result<T, Fault>) -> Result<T, Fault> {
-        silence_hdf5();
+        ffi::silence_hdf5();
         let idle = || self.idle.lock().expect("the list does not panic");
         let open_flags = GdalOpenFlags::from_bits_retain(self.kind.bits())
             | GdalOpenFlags::GDAL_OF_VERBOSE_ERROR;
@@ -43,33 +39,6 @@ impl Pool {
     }
 }
 
-/// HDF5 prints its failures, even those that NetCDF expects, unless each thread tells it not to.
-fn silence_hdf5() {
-    type SetPrinter = unsafe extern "C" fn(i64, *const c_void, *const c_void) -> c_int;
-    thread_local!(static IS_SILENT: Cell<bool> = const { Cell::new(false) });
-    if cfg!(unix) && !IS_SILENT.replace(true) {
-        // SAFETY: no library's name means the whole process, which has the symbol if GDAL was built
-        // with HDF5. The signature is that of HDF5 1.10 and later, and 0 is the default stack.
-        unsafe {
-            let symbol = gdal_sys::CPLGetSymbol(null(), c"H5Eset_auto2".as_ptr());
-            if let Some(set_printer) = transmute::<*mut c_void, Option<SetPrinter>>(symbol) {
-                set_printer(0, null(), null());
-            }
-        }
-    }
-}
-
-/// The driver that would read a file.
-pub(super) fn driver_name(path: &Path) -> Option<String> {
-    let path = CString::new(path.as_os_str().as_encoded_bytes()).ok()?;
-    let (kind, any) = (GdalOpenFlags::GDAL_OF_RASTER.bits(), null());
-    // SAFETY: the path outlives the call, and drivers live as long as the process.
-    unsafe {
-        let driver = gdal_sys::GDALIdentifyDriverEx(path.as_ptr(), kind, any, any);
-        (!driver.is_null()).then(|| Driver::from_c_driver(driver).short_name())
-    }
-}
-
 /// `grid` with the place that the dataset states.
 pub(super) fn placed(grid: Grid, dataset: &Dataset) -> Grid {
     // Drivers report the identity where they know nothing, and ENVI has a system for "none".
@@ -80,68 +49,16 @@ pub(super) fn placed(grid: Grid, dataset: &Dataset) -> Grid {
     Grid { crs_wkt: map_from_pixel.and(crs_wkt), map_from_pixel, ..grid }
 }
 
-pub(super) fn files(dataset: &Dataset) -> Vec<PathBuf> {
-    // SAFETY: the dataset is open, and the list is ours to free.
-    unsafe {
-        let list = gdal_sys::GDALGetFileList(dataset.c_dataset());
-        let files = strings(list).into_iter().map(PathBuf::from).collect();
-        gdal_sys::CSLDestroy(list);
-        files
-    }
-}
-
-pub(super) fn category_names(band: &RasterBand) -> Vec<String> {
-    // SAFETY: the band is open, and keeps the list.
-    unsafe { strings(gdal_sys::GDALGetRasterCategoryNames(band.c_rasterband())) }
-}
-
-/// # Safety
-/// `list` must be null or a null-terminated list of C strings.
-unsafe fn strings(list: *mut *mut c_char) -> Vec<String> {
-    // SAFETY: the indices stay below the count, which is 0 for null.
-    unsafe {
-        let text = |index| CStr::from_ptr(*list.add(index)).to_string_lossy().into_owned();
-        (0..gdal_sys::CSLCount(list) as usize).map(text).collect()
-    }
-}
-
-/// Reads or writes several bands at once, so that GDAL goes through the file in its own order.
-/// `values` runs by row, column and band; a `step` above 1 resamples.
-pub(in crate::scene) fn transfer(
+/// Reads or writes `values`, which run by row, column and band. A `step` above 1 resamples.
+pub(in crate::scene) fn transfer<T: GdalType>(
     dataset: &Dataset,
     direction: GDALRWFlag::Type,
     window: PixelRect,
     step: u32,
     bands: &[usize],
-    values: &mut [f32],
+    values: &mut [T],
 ) -> Result<(), Fault> {
-    let (rows, cols) = window.shape_at(step);
-    assert_eq!(values.len(), rows * cols * bands.len());
-    let mut numbers = bands.iter().map(|band| *band as c_int + 1).collect_vec();
-    let [value_bytes, pixel_bytes] = [1, bands.len()].map(|n| (n * size_of::<f32>()) as i64);
-    // SAFETY: the dataset is open, and `values` has the size that the shape and spacings describe.
-    unsafe {
-        let outcome = gdal_sys::GDALDatasetRasterIOEx(
-            dataset.c_dataset(),
-            direction,
-            window.col as c_int,
-            window.row as c_int,
-            window.width as c_int,
-            window.height as c_int,
-            values.as_mut_ptr().cast(),
-            cols as c_int,
-            rows as c_int,
-            GDALDataType::GDT_Float32,
-            numbers.len() as c_int,
-            numbers.as_mut_ptr(),
-            pixel_bytes,
-            pixel_bytes * cols as i64,
-            value_bytes,
-            std::ptr::null_mut(),
-        );
-        if outcome == CPLErr::CE_None {
-            return Ok(());
-        }
-        Err(CStr::from_ptr(gdal_sys::CPLGetLastErrorMsg()).to_string_lossy().into_owned().into())
-    }
+    let PixelRect { col, row, width, height } = window;
+    let shape = window.shape_at(step);
+    Ok(ffi::transfer(dataset, direction, [col, row, width, height], shape, bands, values)?)
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use itertools::Itertools;
 
-use crate::scene::band::wavelength_nm;
+use crate::scene::band::{unit_of_list, wavelength_nm};
 use crate::{Error, Result};
 
 /// The `key = value` fields of an ENVI `.hdr` file. Keys are asked for in lower case.
@@ -85,9 +85,14 @@ impl EnviHeader {
 
     /// The wavelength of each of `count` bands, where the header gives one in a unit of length.
     pub fn wavelengths_nm(&self, count: usize) -> Result<Vec<Option<f64>>> {
-        let unit = self.text("wavelength units");
-        let stated = self.numbers("wavelength", count)?;
-        Ok((0..count).map(|band| wavelength_nm(stated.as_ref()?[band], unit)).collect())
+        let stated = self.numbers("wavelength", count)?.unwrap_or_default();
+        let unit = unit_of_list(&stated, self.text("wavelength units")).ok();
+        Ok((0..count).map(|band| wavelength_nm(*stated.get(band)?, Some(unit?))).collect())
+    }
+
+    /// Whether it describes a spectral library.
+    pub fn is_library(&self) -> bool {
+        self.text("file type").is_some_and(|kind| kind.to_lowercase().contains("library"))
     }
 
     fn parse<T: FromStr>(&self, key: &str, text: &str) -> Result<T> {

@@ -58,6 +58,14 @@ impl Lines {
         self.number.convert(ByPixel(self.at(row, 0), out));
     }
 
+    /// The first band of a row, in all its digits.
+    pub(super) fn row_precisely(&self, row: usize, out: &mut [f64]) {
+        let Cursor { bytes, starts, spacing, number } = self.at(row, 0);
+        for (out, stored) in izip!(out, bytes[starts[0]..].chunks(spacing)) {
+            *out = number.precisely(stored);
+        }
+    }
+
     /// The pixel at each row and column, to the start of a slice of its own.
     pub(super) fn pick<'a>(
         &self,

@@ -1,14 +1,12 @@
 //! Missions and VRTs come from other people, so the files that they name must be local.
 
 use std::collections::HashSet;
-use std::ffi::{CStr, CString};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use gdal_sys::{CPLXMLNode, CPLXMLNodeType};
-
 use super::Fault;
+use crate::ffi;
 
 /// The absolute path of a local file, which GDAL cannot take for a connection string.
 pub(in crate::scene) fn require(path: &Path) -> Result<PathBuf, Fault> {
@@ -42,26 +40,7 @@ fn check(path: &Path, seen: &mut HashSet<PathBuf>) -> Result<(), Fault> {
 /// The files that a VRT names, as GDAL's own parser reads them.
 fn vrt_sources(xml: Vec<u8>) -> Result<Vec<String>, Fault> {
     const NAMING: [&str; 3] = ["sourcefilename", "sourcedataset", "dempath"];
-    let malformed = "is not well-formed XML";
-    let xml = CString::new(xml).map_err(|_| malformed)?;
-    let mut sources = Vec::new();
-    // SAFETY: the nodes and their texts are GDAL's until the tree is destroyed, after the walk.
-    unsafe {
-        let root = gdal_sys::CPLParseXMLString(xml.as_ptr());
-        if root.is_null() {
-            return Err(malformed.into());
-        }
-        let mut pending: Vec<(*const CPLXMLNode, bool)> = vec![(root, false)];
-        while let Some((node, names_file)) = pending.pop() {
-            let Some(node) = node.as_ref() else { continue };
-            let text = CStr::from_ptr(node.pszValue).to_string_lossy();
-            pending.push((node.psNext, names_file));
-            pending.push((node.psChild, NAMING.contains(&text.to_lowercase().as_str())));
-            if names_file && node.eType == CPLXMLNodeType::CXT_Text {
-                sources.push(text.into_owned());
-            }
-        }
-        gdal_sys::CPLDestroyXMLNode(root);
-    }
-    Ok(sources)
+    let texts = ffi::xml_texts(xml).ok_or("is not well-formed XML")?;
+    let sources = texts.into_iter().filter(|text| NAMING.contains(&text.name()));
+    Ok(sources.map(|source| source.text).collect())
 }

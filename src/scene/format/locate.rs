@@ -4,37 +4,54 @@ use std::path::{Path, PathBuf};
 
 use gdal::Dataset;
 
-use super::{EnviHeader, Fault, dataset, local};
+use super::{EnviHeader, Fault, local};
+use crate::ffi;
 
 pub(super) enum Located {
-    Envi { header: EnviHeader, data: PathBuf },
-    NetCdf(PathBuf),
-    Other(PathBuf),
+    Envi {
+        header: EnviHeader,
+        data: PathBuf,
+    },
+    /// NetCDF or HDF5.
+    Arrays(PathBuf),
+    /// Whatever GDAL reads, and the header in which ENVI keeps what it knows of that file.
+    Other {
+        path: PathBuf,
+        header: Option<EnviHeader>,
+    },
 }
 
 /// The endings of data files that have a `.hdr`, likeliest first.
-const DATA_EXTENSIONS: [&str; 11] =
-    ["img", "dat", "bil", "bip", "bsq", "raw", "bin", "rfl", "cube", "flt", "tif"];
+const DATA_EXTENSIONS: [&str; 13] =
+    ["img", "dat", "bil", "bip", "bsq", "raw", "bin", "rfl", "cube", "flt", "tif", "tiff", "jp2"];
+
+const LIBRARY: &str = "is a spectral library, not an image";
 
 pub(super) fn locate(picked: &Path) -> Result<Located, Fault> {
     let picked_header = (extension(picked) == "hdr").then(|| picked.to_owned());
     let data = match &picked_header {
+        Some(header) if EnviHeader::read(header).is_ok_and(|header| header.is_library()) => {
+            return Err(LIBRARY.into());
+        }
         Some(header) => local::require(&data_of(header)?)?,
         None => picked.to_owned(),
     };
-    // A file that describes itself owes nothing to a header of the same name beside it.
-    let driver = dataset::driver_name(&data);
-    match driver.as_deref() {
-        Some("netCDF" | "HDF5" | "HDF5Image") => return Ok(Located::NetCdf(data)),
-        Some("ENVI" | "EHdr" | "GenBin") | None => {}
-        Some(_) => return Ok(Located::Other(data)),
-    }
     let header = picked_header.or_else(|| beside(&data, &["hdr"]).into_iter().next());
-    match header.map(EnviHeader::read) {
-        Some(Ok(header)) => Ok(Located::Envi { header, data }),
-        Some(Err(error)) if driver.is_none() => Err(error.into()),
-        _ if driver.is_some() => Ok(Located::Other(data)),
-        _ => label_of(&data).map(Located::Other),
+    let header = header.map(EnviHeader::read);
+    let driver = ffi::driver_name(&data);
+    match (driver.as_deref(), header) {
+        (Some("netCDF" | "HDF5" | "HDF5Image"), _) => Ok(Located::Arrays(data)),
+        (Some("ENVI" | "EHdr" | "GenBin") | None, Some(Ok(header))) => match header.is_library() {
+            true => Err(LIBRARY.into()),
+            false => Ok(Located::Envi { header, data }),
+        },
+        (Some(_), header) => {
+            // A header of the same name may belong to another file, such as the one converted from.
+            let is_own = |header: &EnviHeader| data_of(header.path()).is_ok_and(|own| own == data);
+            Ok(Located::Other { header: header.and_then(Result::ok).filter(is_own), path: data })
+        }
+        (None, Some(Err(error))) => Err(error.into()),
+        (None, None) => Ok(Located::Other { path: label_of(&data)?, header: None }),
     }
 }
 
@@ -56,8 +73,8 @@ fn data_of(header: &Path) -> Result<PathBuf, Fault> {
 fn label_of(data: &Path) -> Result<PathBuf, Fault> {
     for label in beside(data, &["lbl", "xml"]) {
         let is_label =
-            matches!(dataset::driver_name(&label).as_deref(), Some("PDS" | "PDS4" | "ISIS3"));
-        if is_label && dataset::files(&Dataset::open(&label)?).iter().any(|file| file == data) {
+            matches!(ffi::driver_name(&label).as_deref(), Some("PDS" | "PDS4" | "ISIS3"));
+        if is_label && ffi::files(&Dataset::open(&label)?).iter().any(|file| file == data) {
             return Ok(label);
         }
     }

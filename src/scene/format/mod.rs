@@ -1,18 +1,24 @@
 //! The kinds of raster file, each brought to one shape.
 
+mod cube;
 mod dataset;
-mod emit;
 mod envi;
 mod envi_header;
+mod envi_map;
 mod fault;
 mod generic;
+mod label;
 mod lines;
 mod local;
 mod locate;
 mod number;
 mod raw;
+mod special;
+mod statements;
+mod system;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(super) use dataset::transfer;
 pub use envi_header::EnviHeader;
@@ -22,27 +28,35 @@ pub(super) use lines::{Cursor, Lines};
 pub(super) use local::require as require_local;
 pub(super) use locate::extension;
 pub(super) use number::Number;
+pub(super) use statements::{StatedBand, Statements};
 
 use super::fill::Encoding;
 use super::{Band, point_cloud};
-use crate::geo::{Grid, Pixel, PixelRect, prepare_gdal};
+use crate::geo::{Grid, Pixel, PixelRect, prepare_gdal, with_warnings};
 use crate::raster::Rgb;
 use locate::Located;
 
-/// An open raster: what its files state, and the way to its numbers.
+/// An open raster: what its files mean, and the way to its numbers.
+#[derive(Clone)]
 pub(super) struct Raster {
     pub files: Vec<PathBuf>,
     pub grid: Grid,
     pub bands: Vec<Band>,
     /// One for each band.
     pub encodings: Vec<Encoding>,
-    /// The unit of the first band's values; may be empty.
-    pub unit: String,
+    /// The unit of the first band's values, in the file's words.
+    pub unit: Option<String>,
+    /// The numbers at the ends of its type, if that is an integer wider than a byte.
+    pub extremes: &'static [f64],
     /// Indexed by class number, as far as they go.
     pub class_names: Vec<String>,
     /// Indexed by class number, as far as they go.
     pub class_colours: Vec<Rgb>,
-    pub source: Box<dyn Source>,
+    /// What was assumed where the files are silent or unclear, a sentence each.
+    pub assumptions: Vec<String>,
+    /// What GDAL warned of.
+    pub warnings: Vec<String>,
+    pub source: Arc<dyn Source>,
 }
 
 pub(super) trait Source: Send + Sync {
@@ -56,7 +70,15 @@ pub(super) trait Source: Send + Sync {
         out: &mut [f32],
     ) -> Result<(), Fault>;
 
-    /// The same for single pixels, which are in raster order.
+    /// The same for the first band, keeping the digits that an `f32` would lose.
+    fn read_precisely(&self, window: PixelRect, step: u32, out: &mut [f64]) -> Result<(), Fault> {
+        let mut narrow = vec![0.0; out.len()];
+        self.read(window, step, &[0], &mut narrow)?;
+        out.iter_mut().zip(narrow).for_each(|(out, value)| *out = value.into());
+        Ok(())
+    }
+
+    /// What [`Self::read`] gives for single pixels, which are in raster order.
     fn pick(&self, pixels: &[Pixel], bands: &[usize], mut out: &mut [f32]) -> Result<(), Fault> {
         const COLUMNS_A_READ: u32 = 1024;
         let stretch = |pixel: &Pixel| (pixel.row, pixel.col / COLUMNS_A_READ);
@@ -106,11 +128,15 @@ pub(super) fn open(path: &Path) -> Result<Raster, Fault> {
     if point_cloud::is_named(&path) {
         return point_cloud::open(&path);
     }
-    match locate::locate(&path)? {
-        Located::Envi { header, data } => envi::open(header, data),
-        Located::NetCdf(path) => emit::open(&path)?.map_or_else(|| generic::open(&path), Ok),
-        Located::Other(path) => generic::open(&path),
-    }
+    let located = locate::locate(&path)?;
+    let (raster, warnings) = with_warnings(|| match located {
+        Located::Envi { header, data } => envi::open(&header, data),
+        Located::Arrays(path) => cube::open(&path)?.map_or_else(|| generic::open(&path, None), Ok),
+        Located::Other { path, header } => generic::open(&path, header.as_ref()),
+    });
+    let mut raster = raster?;
+    raster.warnings.extend(warnings);
+    Ok(raster)
 }
 
 /// A plain grid, unless the sizes are those of a broken header.

@@ -40,17 +40,11 @@ impl Source for RawFile {
         bands: &[usize],
         out: &mut [f32],
     ) -> Result<(), Fault> {
-        let row_values = window.shape_at(step).1 * bands.len();
-        let batch = self.strip_rows(window.width, bands.len()).div_ceil(step as usize);
-        let rows = window.rows().step_by(step as usize).collect_vec();
-        let mut lines = Lines::default();
-        for (rows, out) in izip!(rows.chunks(batch), out.chunks_mut(batch * row_values)) {
-            self.fetch(rows, window, step, bands, &mut lines)?;
-            for (row, out) in out.chunks_mut(row_values).enumerate() {
-                lines.row(row, out);
-            }
-        }
-        Ok(())
+        self.by_row(window, step, bands, out, Lines::row)
+    }
+
+    fn read_precisely(&self, window: PixelRect, step: u32, out: &mut [f64]) -> Result<(), Fault> {
+        self.by_row(window, step, &[0], out, Lines::row_precisely)
     }
 
     fn pick(&self, pixels: &[Pixel], bands: &[usize], mut out: &mut [f32]) -> Result<(), Fault> {
@@ -108,6 +102,28 @@ impl Source for RawFile {
 }
 
 impl RawFile {
+    /// Fetches a few rows at a time, and has `convert` put each into its part of `out`.
+    fn by_row<T>(
+        &self,
+        window: PixelRect,
+        step: u32,
+        bands: &[usize],
+        out: &mut [T],
+        convert: fn(&Lines, usize, &mut [T]),
+    ) -> Result<(), Fault> {
+        let row_values = window.shape_at(step).1 * bands.len();
+        let batch = self.strip_rows(window.width, bands.len()).div_ceil(step as usize);
+        let rows = window.rows().step_by(step as usize).collect_vec();
+        let mut lines = Lines::default();
+        for (rows, out) in izip!(rows.chunks(batch), out.chunks_mut(batch * row_values)) {
+            self.fetch(rows, window, step, bands, &mut lines)?;
+            for (row, out) in out.chunks_mut(row_values).enumerate() {
+                convert(&lines, row, out);
+            }
+        }
+        Ok(())
+    }
+
     /// Picks from a file that interleaves by pixel, with a call for each.
     fn pick_whole(&self, pixels: &[Pixel], bands: &[usize], out: &mut [f32]) -> Result<(), Fault> {
         let ([row_stride, col_stride, _], size) = (self.strides, self.number.bytes());
@@ -115,10 +131,11 @@ impl RawFile {
         (lines.bands, lines.spacing, lines.number) =
             (bands.len(), col_stride as usize, self.number);
         lines.starts.extend(bands.iter().map(|band| band * size));
+        let length = lines.starts.iter().max().expect("some band") + size;
         for (pixel, out) in izip!(pixels, out.chunks_mut(bands.len())) {
             let offset =
                 self.start + u64::from(pixel.row) * row_stride + u64::from(pixel.col) * col_stride;
-            self.read_at(offset, &mut lines.bytes.room_for(lines.spacing, 0)[..lines.spacing])?;
+            self.read_at(offset, &mut lines.bytes.room_for(length, 0)[..length])?;
             lines.pick(&[(0, 0)], std::iter::once(out));
         }
         Ok(())

@@ -9,6 +9,7 @@ use gdal::vector::{Feature, FieldValue};
 use itertools::Itertools;
 
 use super::{Fault, Outline};
+use crate::ffi;
 use crate::raster::{Label, Rgb};
 
 pub(super) const ID: &str = "id";
@@ -38,9 +39,7 @@ pub(super) fn of_feature(feature: &Feature, full_names: &FullNames) -> Outline {
 /// The name and the text of each attribute that is set, and its number if it is one.
 pub(super) fn values(feature: &Feature) -> impl Iterator<Item = (String, String, Option<f64>)> {
     // The `gdal` crate reads a field that was never set as 0.
-    // SAFETY: the feature is alive, and the index is that of one of its fields.
-    let is_set =
-        move |index| unsafe { gdal_sys::OGR_F_IsFieldSet(feature.c_feature(), index) != 0 };
+    let is_set = move |index| ffi::is_field_set(feature, index);
     let set = feature.fields().zip(0..).filter(move |(_, index)| is_set(*index));
     set.filter_map(|((column, value), _)| {
         let (text, number) = match value {

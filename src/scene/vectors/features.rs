@@ -13,7 +13,7 @@ use crate::geo::{Grid, PixelRect};
 use crate::raster::Span;
 use crate::table::folded;
 use crate::work::Progress;
-use crate::{Error, Result};
+use crate::{Error, Result, ffi};
 
 /// One feature of a vector file. In its positions, a pixel covers `col..col + 1`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -144,8 +144,7 @@ fn placed<T>(
 /// Those that have a geometry, in the file's coordinates.
 fn features(layer: &mut Layer, progress: &Progress) -> Result<Vec<Feature>, Fault> {
     let (mut features, mut positions) = (Vec::new(), 0);
-    // SAFETY: it only clears this thread's last error.
-    unsafe { gdal_sys::CPLErrorReset() };
+    ffi::clear_last_error();
     for stored in layer.features() {
         progress.check()?;
         require_no_failure()?;

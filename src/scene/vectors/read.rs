@@ -1,5 +1,4 @@
 use std::collections::HashSet;
-use std::ffi::CStr;
 use std::path::Path;
 
 use gdal::vector::{Geometry, Layer, LayerAccess, OGRwkbGeometryType, geometry_type_flatten};
@@ -11,7 +10,7 @@ use super::{Fault, Format, Outline, Outlines, Polygon, Ring, fill};
 use crate::geo::Grid;
 use crate::raster::{Label, Labels};
 use crate::work::Progress;
-use crate::{Error, Result};
+use crate::{Error, Result, ffi};
 
 /// Lays the polygons and closed lines of a file on `grid`. A pixel belongs to the last feature that
 /// holds its centre, and features that hold none are left out.
@@ -49,14 +48,11 @@ fn outlines(path: &Path, grid: &Grid, progress: &Progress) -> Result<Outlines, F
 }
 
 fn shapes(layer: &mut Layer, names: &FullNames, progress: &Progress) -> Result<Vec<Shape>, Fault> {
-    // SAFETY: the layer is open, and keeps the name, which is never null.
-    let key = unsafe { CStr::from_ptr(gdal_sys::OGR_L_GetFIDColumn(layer.c_layer())) };
-    let id_is_key = key.to_bytes().eq_ignore_ascii_case(attributes::ID.as_bytes())
+    let id_is_key = ffi::key_column(layer).eq_ignore_ascii_case(attributes::ID)
         && layer.defn().field_index(attributes::ID).is_err();
 
     let mut shapes = Vec::new();
-    // SAFETY: it only clears this thread's last error.
-    unsafe { gdal_sys::CPLErrorReset() };
+    ffi::clear_last_error();
     for feature in layer.features() {
         progress.check()?;
         require_no_failure()?;
@@ -81,14 +77,7 @@ fn shapes(layer: &mut Layer, names: &FullNames, progress: &Progress) -> Result<V
 
 /// GDAL passes over what a damaged file lacks, and only notes that it did.
 pub(super) fn require_no_failure() -> Result<(), Fault> {
-    // SAFETY: both read this thread's last error, whose text is never null.
-    unsafe {
-        if gdal_sys::CPLGetLastErrorType() < gdal_sys::CPLErr::CE_Failure {
-            return Ok(());
-        }
-        let cause = CStr::from_ptr(gdal_sys::CPLGetLastErrorMsg()).to_string_lossy();
-        Err(format!("is damaged: {cause}").into())
-    }
+    ffi::last_failure().map_or(Ok(()), |cause| Err(format!("is damaged: {cause}").into()))
 }
 
 fn polygons(geometry: &Geometry) -> Result<Vec<Polygon>, Fault> {
@@ -98,10 +87,9 @@ fn polygons(geometry: &Geometry) -> Result<Vec<Polygon>, Fault> {
         kind if kind == wkbLineString => ring(geometry).into_iter().collect(),
         kind if kind == wkbPolygon => parts().filter_map(|part| ring(&part)).collect(),
         // A traced outline comes as many open lines that meet at their ends.
-        // SAFETY: the geometry is alive, and the result is the caller's.
-        kind if kind == wkbMultiLineString => unsafe {
-            return with_new(gdal_sys::OGR_G_Polygonize(geometry.c_geometry()), polygons);
-        },
+        kind if kind == wkbMultiLineString => {
+            return ffi::with_polygonized(geometry, polygons).ok_or(NO_POLYGONS)?;
+        }
         kind if (wkbCircularString..=wkbMultiSurface).contains(&kind) => {
             return linear(geometry, polygons);
         }
@@ -115,36 +103,15 @@ fn polygons(geometry: &Geometry) -> Result<Vec<Polygon>, Fault> {
     Ok(if polygon.is_empty() { Vec::new() } else { vec![polygon] })
 }
 
+const NO_POLYGONS: &str = "has lines that GDAL cannot turn into polygons";
+
 /// Hands over a geometry whose arcs have become many short lines.
 pub(super) fn linear<T>(
     curved: &Geometry,
     take: impl FnOnce(&Geometry) -> Result<T, Fault>,
 ) -> Result<T, Fault> {
     const ARC_STEP_DEG: f64 = 1.0;
-    // SAFETY: the geometry is alive, and the result is the caller's.
-    unsafe {
-        let (curved, options) = (curved.c_geometry(), std::ptr::null_mut());
-        with_new(gdal_sys::OGR_G_GetLinearGeometry(curved, ARC_STEP_DEG, options), take)
-    }
-}
-
-/// # Safety
-/// `handle` must be null, or a geometry that nothing else uses. It is freed.
-unsafe fn with_new<T>(
-    handle: gdal_sys::OGRGeometryH,
-    take: impl FnOnce(&Geometry) -> Result<T, Fault>,
-) -> Result<T, Fault> {
-    if handle.is_null() {
-        return Err("has lines that GDAL cannot turn into polygons".into());
-    }
-    // SAFETY: the wrapper only borrows the geometry, and is not used after that is freed.
-    unsafe {
-        let borrowed = Geometry::lazy_feature_geometry();
-        borrowed.set_c_geometry(handle);
-        let found = take(&borrowed);
-        gdal_sys::OGR_G_DestroyGeometry(handle);
-        found
-    }
+    ffi::with_linear(curved, ARC_STEP_DEG, take).ok_or(NO_POLYGONS)?
 }
 
 /// A line's corners, if it encloses anything.

@@ -2,8 +2,8 @@ use std::path::Path;
 
 use itertools::iproduct;
 use las::point::Format;
-use las::{Builder, Color, Point, Writer};
-use outcrop::geo::Pixel;
+use las::{Builder, Color, Point, Vlr, Writer};
+use outcrop::geo::{Pixel, Ruler};
 use outcrop::novelty::{Channels, Source, State};
 use outcrop::scene::Image;
 
@@ -51,6 +51,52 @@ fn broken_and_colourless_clouds_are_refused() {
         let bytes = std::fs::read(&path).unwrap();
         std::fs::write(&path, &bytes[..bytes.len() * 3 / 4]).unwrap();
         assert_fails(Image::open(&path), &[name, "not a whole"]);
+    }
+}
+
+/// A point at each of 11 × 11 places, 10 units high, and a withheld one far above each.
+fn write_surveyed(path: &Path, format: u8, keys: &[[u16; 2]]) {
+    let mut builder = Builder::from((1, 4));
+    builder.point_format = Format::new(format).unwrap();
+    let entries = keys.iter().flat_map(|&[key, code]| [key, 0, 1, code]);
+    let directory = [1, 1, 0, keys.len() as u16].into_iter().chain(entries);
+    builder.vlrs.push(Vlr {
+        user_id: "LASF_Projection".into(),
+        record_id: 34735,
+        data: directory.flat_map(u16::to_le_bytes).collect(),
+        ..Vlr::default()
+    });
+    let gps_time = builder.point_format.has_gps_time.then_some(0.0);
+    let mut writer = Writer::from_path(path, builder.into_header().unwrap()).unwrap();
+    for (x, y, (z, is_withheld)) in iproduct!(0..=10, 0..=10, [(10.0, false), (500.0, true)]) {
+        let (x, y) = (f64::from(2_000_000 + 11 * x), f64::from(600_000 + 11 * y));
+        let color = Some(Color::new(1, 2, 3));
+        writer
+            .write_point(Point { x, y, z, color, is_withheld, gps_time, ..Point::default() })
+            .unwrap();
+    }
+    writer.close().unwrap();
+}
+
+#[test]
+fn units_are_honoured_and_withheld_points_left_out() {
+    const SURVEY_FOOT_M: f64 = 1200.0 / 3937.0;
+    let path = tempfile::tempdir().unwrap();
+    let path = path.path().join("cloud.las");
+    // California zone 3 in metres and in feet, and heights above NAVD88 in feet.
+    let (in_metres, in_feet, vertical_feet) = ([3072, 26943], [3072, 2227], [4096, 6360]);
+    for (format, keys, map_unit_m, height_unit_m) in [
+        (2, &[in_metres][..], 1.0, 1.0),
+        (7, &[in_metres, [3076, 9003]], SURVEY_FOOT_M, SURVEY_FOOT_M),
+        (3, &[in_metres, vertical_feet], 1.0, SURVEY_FOOT_M),
+        (7, &[in_feet, [4099, 9001]], SURVEY_FOOT_M, 1.0),
+    ] {
+        write_surveyed(&path, format, keys);
+        let image = Image::open(&path).unwrap();
+        let pixel_m = Ruler::new(image.grid()).unwrap().pixel_size_m([0.0; 2])[0];
+        assert_near(pixel_m / (10.0 * map_unit_m), 1.0, 0.01);
+        let height_m = image.spectrum(Pixel::new(1, 1)).unwrap()[3];
+        assert_near(height_m.into(), 10.0 * height_unit_m, 1e-5);
     }
 }
 

@@ -59,6 +59,82 @@ fn every_interleave_byte_order_and_offset_reads_alike() {
 }
 
 #[test]
+fn frame_offsets_are_skipped_in_every_interleave() {
+    let folder = tempdir().unwrap();
+    let cube = Array3::from_shape_fn((3, 40, 9), |(r, c, b)| (r * 1000 + c * 10 + b + 1) as i16);
+    let padded = |[before, after]: [usize; 2], bytes: Vec<u8>| {
+        [vec![99; before], bytes, vec![99; after]].concat()
+    };
+    let interleaves = [("bip", [0, 1, 2]), ("bil", [0, 2, 1]), ("bsq", [2, 0, 1])];
+    let cases = interleaves.map(|(name, axes)| (name, axes, [3, 1], [4, 6], "{3, 1}", "{4, 6}"));
+    // GDAL pads the lines of BSQ with the major offsets.
+    let as_gdal = ("bsq", [2, 0, 1], [4, 0], [0, 0], "{0, 0}", "{4, 0}");
+    for (interleave, axes, minor, major, minor_text, major_text) in
+        cases.into_iter().chain([as_gdal])
+    {
+        let stored = cube.view().permuted_axes(axes);
+        let data = Vec::from_iter(stored.outer_iter().flat_map(|frame| {
+            let lines = frame.outer_iter().flat_map(|line| {
+                padded(minor, line.iter().flat_map(|value| value.to_le_bytes()).collect())
+            });
+            padded(major, lines.collect())
+        }));
+        let header = format!(
+            "ENVI\nsamples = 40\nlines = 3\nbands = 9\ndata type = 2\ninterleave = {interleave}\n\
+             minor frame offsets = {minor_text}\nmajor frame offsets = {major_text}"
+        );
+        let image = Image::open(write(&folder, header, &data)).unwrap();
+        assert_eq!(read_all(&image), cube.mapv(f32::from), "{interleave}");
+        assert_eq!(image.pick(&[Pixel::new(39, 2)], &[8]).unwrap()[[0, 0]], 2399.0);
+        let missing = image.no_data(image.grid().bounds(), &Progress::default()).unwrap();
+        assert!(missing.is_empty());
+    }
+}
+
+#[test]
+fn reflectance_gains_and_a_fill_for_each_band_are_used() {
+    let fields = "data gain values = {7, 7}\ndata reflectance gain values = {0.5, 0.25}\n\
+                  data reflectance offset values = {0, 1}\ndata ignore value = {2, 4}";
+    let cube = ndarray::array![[[2.0, 2.0], [4.0, 4.0]]];
+    let values = read_all(&open_floats(&tempdir().unwrap(), &cube, fields));
+    assert_eq!(itertools::join(values, " "), "NaN 1.5 2 NaN");
+}
+
+#[test]
+fn a_margin_that_differs_by_band_is_fill_where_bands_measure_light() {
+    let folder = tempdir().unwrap();
+    let cube = Array3::from_shape_fn((4, 70, 12), |(_, col, band)| match (col, band) {
+        (_, 0 | 1) => 0.0,
+        (..3, _) => -0.9999 * (1.0 + band as f32 / 100.0),
+        // Dark water, with noise below zero.
+        (3, 6..) => -0.002,
+        _ => 0.3,
+    });
+    let wavelengths =
+        format!("wavelength = {{{}}}", itertools::join((400..).step_by(70).take(12), ","));
+    // Without wavelengths the bands may be principal components, which are often all negative.
+    for (fields, margin) in [(wavelengths.as_str(), 3), ("", 0)] {
+        let image = open_floats(&folder, &cube, fields);
+        let bounds = image.grid().bounds();
+        let missing = image.no_data(bounds, &Progress::default()).unwrap().read(bounds, 1);
+        assert!(missing.indexed_iter().all(|((_, col), &label)| (label == 1) == (col < margin)));
+        let band = image.read(bounds, 1, &[8]).unwrap();
+        assert!(band.indexed_iter().all(|((_, col, _), value)| value.is_nan() == (col < margin)));
+    }
+}
+
+#[test]
+fn a_library_is_named_as_one_by_either_of_its_files() {
+    let folder = tempdir().unwrap();
+    let header = "ENVI\nsamples = 2\nlines = 1\ndata type = 1\nfile type = ENVI Spectral Library";
+    fs::write(folder.path().join("minerals.hdr"), header).unwrap();
+    fs::write(folder.path().join("minerals.sli"), [1, 2]).unwrap();
+    for name in ["minerals.hdr", "minerals.sli"] {
+        assert_fails(Image::open(folder.path().join(name)), &["is a spectral library"]);
+    }
+}
+
+#[test]
 fn an_untidy_header_reads_like_a_tidy_one() {
     let folder = tempdir().unwrap();
     let header = b"envi\r\n; lines = {9\r\n  Samples= 1 ; across\r\nLINES\t=1\r\nBands = 3\r\n\r\n\

@@ -11,8 +11,7 @@ use crate::{Error, Result};
 pub(super) fn read(picked: &Path) -> Result<Vec<Spectrum>> {
     let (header, data) = locate(picked)?;
     let header = EnviHeader::read(header)?;
-    let is_library = header.text("file type").is_some_and(|t| t.to_lowercase().contains("library"));
-    if !is_library && header.text("spectra names").is_none() {
+    if !header.is_library() && header.text("spectra names").is_none() {
         return Err(Error::file(picked, "is an image, not a spectral library"));
     }
     let (bands, count): (usize, usize) = (header.required("samples")?, header.required("lines")?);
