@@ -86,7 +86,7 @@ fn against_a_longer_run(world: impl Fn(u64) -> World, ratio: f64) -> Result<Resu
         // This also works out the gain curves, which the timed run then finds ready.
         let longer = plan(Settings { effort: 10.0, ..Settings::seeded(1) })?;
         let (traverse, cpu_ms) = timed(|| plan(Settings::default()))?;
-        let share = traverse.gain_bits / longer.gain_bits.max(traverse.gain_bits);
+        let share = traverse.score_bits / longer.score_bits.max(traverse.score_bits);
         Ok(Run { share, cpu_ms, traverse })
     };
     (100..110).map(run).collect::<Result<_>>().map(Results)
@@ -110,7 +110,7 @@ fn on_a_large_lattice() -> Result<()> {
         let (settings, progress) = (Settings::default(), Progress::default());
         let traverse =
             planner.plan_with_drafts(&problem, &objective, settings, draft, &progress)?;
-        print!("{planner:>18} {:6.1} bits {:6.0} ms", traverse.gain_bits, cpu_ms() - began_ms);
+        print!("{planner:>18} {:6.1} bits {:6.0} ms", traverse.score_bits, cpu_ms() - began_ms);
         match first_ms.zip(traverse.bound_bits) {
             Some((first_ms, bound)) => {
                 println!(", first route {first_ms:.0} ms, bound {bound:.1} bits")
@@ -194,7 +194,7 @@ impl Results {
             mean(|run| run.cpu_ms),
             self.0.iter().map(|run| run.cpu_ms).fold(0.0, f64::max),
         );
-        match mean(|run| run.traverse.bound_bits.unwrap_or(0.0) / run.traverse.gain_bits) {
+        match mean(|run| run.traverse.bound_bits.unwrap_or(0.0) / run.traverse.score_bits) {
             0.0 => println!(),
             ratio => println!(", bound {ratio:.2} × gain"),
         }

@@ -1,23 +1,23 @@
 """The benchmarks of docs/performance.md, each beside its peers. scripts/bench runs this.
 
-python benches/run.py [small] [full] [strip] [scaling] [window]
+python benches/run.py [small] [full] [strip] [scaling] [window] [routes]
 """
 
 import argparse
 import operator
-import os
 import shutil
 import statistics
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import routes
 import scaling
 from timing import (
     DATA,
     OUTCROP,
-    TARGET,
     Command,
     Run,
+    built_bench,
     in_turns,
     medians,
     new_mission,
@@ -26,7 +26,7 @@ from timing import (
     table,
 )
 
-PARTS = ["small", "full", "strip", "scaling", "window"]
+PARTS = ["small", "full", "strip", "scaling", "window", "routes"]
 SHAPES = {"small": "1000 × 1000 × 224", "full": "2555 × 2268 × 425"}
 SPECTRAL = "peers/classify_spectral.py"
 
@@ -39,6 +39,7 @@ class Tables:
     memory: list[list[str]] = field(default_factory=list)
     growth: list[list[str]] = field(default_factory=list)
     frames: list[list[str]] = field(default_factory=list)
+    routing: list[list[str]] = field(default_factory=list)
 
     def __str__(self) -> str:
         peers = ["NumPy", "Spectral Python"]
@@ -58,6 +59,7 @@ class Tables:
             ("Full size", ["Scene", "Command", "Time", "Peak memory"], self.memory),
             ("Scaling", scaling.HEADS, self.growth),
             ("The window", ["Work", "Median", "99% within", "Slowest"], self.frames),
+            ("Routes", routes.HEADS, self.routing),
         ]
         return "\n".join(table(*each) for each in tables if each[2])
 
@@ -100,12 +102,6 @@ def library_mapping(name: str) -> list[str]:
     )
     times = [f"{ours.seconds:.2f} s", beside(ours.seconds, peer.seconds)]
     return [name, *times, agreement(*maps)]
-
-
-def built_bench(name: str) -> Path:
-    built = (TARGET / "release" / "deps").glob(f"{name}-*")
-    programs = [path for path in built if os.access(path, os.X_OK)]
-    return max(programs, key=os.path.getmtime)
 
 
 def first_picture(name: str) -> list[str]:
@@ -191,6 +187,9 @@ def main() -> None:
     if "window" in parts:
         lines = run(built_bench("window")).output.splitlines()
         tables.frames = [line.split("\t") for line in lines]
+    if "routes" in parts:
+        tables.routing = routes.rows()
+        shutil.rmtree(DATA)
     print(tables)
 
 

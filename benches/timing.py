@@ -65,6 +65,12 @@ def python(script: str, *arguments: object) -> Command:
     return [sys.executable, ROOT / "benches" / script, *arguments]
 
 
+def built_bench(name: str) -> Path:
+    built = (TARGET / "release" / "deps").glob(f"{name}-*")
+    programs = [path for path in built if os.access(path, os.X_OK)]
+    return max(programs, key=os.path.getmtime)
+
+
 def new_mission(path: Path, *options: object) -> Command:
     return [OUTCROP, "new", path, "--force", *options]
 

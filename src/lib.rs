@@ -19,6 +19,8 @@ pub mod geo;
 
 pub mod raster;
 
+pub mod terrain;
+
 pub mod belief;
 
 pub mod scene;

@@ -3,6 +3,7 @@
 //! These are plain functions of values. The [`workbench`](crate::workbench) decides when they run.
 
 mod beliefs;
+mod checks;
 mod debrief;
 mod downlink;
 mod learned;
@@ -12,18 +13,21 @@ mod observations;
 mod orbital;
 mod overview;
 mod picture;
+mod plan;
 mod planning;
 mod reader;
 mod readings;
 mod reason;
 mod rehearsal;
+mod requirements;
 mod stakes;
-mod surroundings;
 mod tables;
+mod terrain_layer;
 pub mod validation;
 mod world;
 
 pub use beliefs::{Beliefs, Verdict};
+pub use checks::{check_inputs, check_lines};
 pub use debrief::{Debrief, Judged};
 pub use downlink::{DayReport, Days, Downlink, Intake, Report, StopReport};
 pub use measurements_csv::measurements_csv;
@@ -31,12 +35,14 @@ pub use model::Model;
 pub use orbital::{suggested_priors, type_area_shares};
 pub use overview::{overview, usual_bands};
 pub use picture::{Palette, Picture};
-pub use planning::{Plan, Planning, request};
+pub use plan::Plan;
+pub use planning::Planning;
 pub use reader::{Method, Reader};
 pub use readings::Readings;
 pub use reason::{Reason, Rival};
 pub use rehearsal::RehearsedDay;
+pub use requirements::{Requirements, lattice, request};
 pub use stakes::Stakes;
-pub use surroundings::{Surroundings, lattice};
 pub use tables::TableKind;
+pub use terrain_layer::{SceneValues, TerrainLayer, TerrainValues};
 pub use world::{Scenario, Sensor, Source, World, mapped_units};

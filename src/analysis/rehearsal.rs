@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Days, Debrief, Downlink, Planning, Report, World};
-use crate::geo::Pixel;
+use super::{Days, Debrief, Downlink, Planning, Report, Requirements, World};
 use crate::mission::{Measurement, Mission};
-use crate::traverse::{Interest, Usage, Waypoint};
+use crate::terrain::{Position, Usage};
+use crate::traverse::{Interest, Waypoint};
 use crate::work::Progress;
 use crate::{Result, Shared};
 
@@ -16,8 +16,10 @@ pub struct RehearsedDay {
     pub day: usize,
     /// What the rover drove.
     pub driven: Vec<Waypoint>,
-    /// What the morning's plan had for the days after.
-    pub ahead: Vec<Pixel>,
+    /// The line of that drive.
+    pub line: Vec<Position>,
+    /// The line that the morning's plan had for the days after.
+    pub line_ahead: Vec<Position>,
     /// What the drive took.
     pub usage: Usage,
     /// What the morning's plan expected of it.
@@ -43,7 +45,8 @@ impl Planning {
             let plan = self.plan(mission.route.planner, |_| (), &progress.part())?;
             plan.check()?;
             let saved = plan.unchecked();
-            let (today, ahead) = plan.score.waypoints.split_at(saved.first_day().len());
+            let night = saved.first_day().len() - 1;
+            let today = &plan.score.waypoints[..=night];
             let mut measurements = Vec::new();
             for stop in today.iter().filter(|stop| stop.waypoint.measure) {
                 let pixel = stop.waypoint.pixel;
@@ -59,7 +62,8 @@ impl Planning {
             report(RehearsedDay {
                 day: mission.today(),
                 driven: saved.first_day().to_vec(),
-                ahead: ahead.iter().map(|stop| stop.waypoint.pixel).collect(),
+                line: plan.path.between(0..=night),
+                line_ahead: plan.path.between(night..=plan.path.legs.len() - 1),
                 usage: evening.so_far,
                 expected_bits: today.iter().map(|stop| stop.gain_bits).sum(),
                 debrief: debrief.into(),
@@ -81,7 +85,8 @@ impl Planning {
             self.stakes.interests =
                 self.stakes.interests.iter().map(updated).collect::<BTreeMap<_, _>>().into();
             self.stakes.measured = mission.measurements.clone();
-            self = Self::new(&mission, self.ground, self.stakes)?;
+            let requirements = Requirements::new(&mission, &self.ground.grid().surface().ruler)?;
+            self = self.with(requirements, &progress.part())?;
             progress.advance(1)?;
         }
         Ok(())

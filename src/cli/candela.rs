@@ -32,7 +32,7 @@ impl Candela {
         let differences = differences(&bench)?;
         let (gains, learning) =
             (bench.wait(Workbench::gain_methods)?, bench.wait(Workbench::learning_curves)?);
-        let planners = self.compare.report(&bench)?;
+        let planners = self.compare.report(&bench, true)?;
 
         let rows = differences.iter().map(|(what, ours, papers)| [*what, ours.as_str(), *papers]);
         let text = [

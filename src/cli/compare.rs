@@ -42,10 +42,11 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self) -> Result<Report> {
-        self.report(&self.subject.open(|_| Ok(()))?)
+        self.report(&self.subject.open(|_| Ok(()))?, false)
     }
 
-    pub fn report(&self, bench: &Workbench) -> Result<Report> {
+    /// On the paper's lattice and legs if `as_in_paper`, whatever the mission has.
+    pub fn report(&self, bench: &Workbench, as_in_paper: bool) -> Result<Report> {
         let planners = if self.planners.is_empty() { &Planner::ALL[..] } else { &self.planners };
         let design = Design {
             planners: planners.iter().copied().unique().collect(),
@@ -57,7 +58,8 @@ impl Compare {
         let outputs = [&self.means, &self.tests].into_iter().flatten().collect_vec();
         Guard::of(bench.mission()).reading([&self.subject.mission]).check_all(&outputs)?;
 
-        let comparison = bench.wait(|bench| bench.comparison(&design, &scenario))?;
+        let mut comparison = bench.wait(|bench| bench.comparison(&design, &scenario))?;
+        comparison.is_papers_lattice |= as_in_paper;
         let trials = bench.wait(|bench| bench.trials(comparison.clone()).finished())?;
         let summaries = Summary::by_strip(&design.planners, &trials);
         self.means.iter().try_for_each(|path| {

@@ -2,6 +2,7 @@
 
 mod belief;
 mod candela;
+mod check;
 mod classify;
 mod compare;
 mod days;
@@ -20,6 +21,7 @@ mod sample;
 mod set;
 mod settings;
 mod tables;
+mod terrain;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -74,6 +76,10 @@ enum Command {
     Belief(belief::Belief),
     /// Plan a traverse from today's beliefs
     Plan(Box<plan::Plan>),
+    /// Replay the saved plan, or a route from elsewhere, against the terrain and the limits
+    Check(Box<check::Check>),
+    /// Write the tilt, the undrivable ground or the cost of driving as a raster
+    Terrain(Box<terrain::Terrain>),
     /// Compare planners on simulated traverses that replan after each reading
     Compare(compare::Compare),
     /// Add the rover's real measurements to the mission
@@ -124,7 +130,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {
         Some(command) => {
-            let report = command.run();
+            let report = command.run(cli.json);
             progress::finish();
             report.and_then(|report| report.print(cli.json))
         }
@@ -144,7 +150,7 @@ pub fn main() -> ExitCode {
 }
 
 impl Command {
-    fn run(self) -> Result<Report> {
+    fn run(self, as_json: bool) -> Result<Report> {
         match self {
             Self::Info(command) => command.run(),
             Self::New(command) => command.run(),
@@ -153,6 +159,8 @@ impl Command {
             Self::Classify(command) => command.run(),
             Self::Belief(command) => command.run(),
             Self::Plan(command) => command.run(),
+            Self::Check(command) => command.run(as_json),
+            Self::Terrain(command) => command.run(),
             Self::Compare(command) => command.run(),
             Self::Observe(command) => command.run(),
             Self::History(command) => command.run(),

@@ -2,6 +2,7 @@ use clap::Args;
 use itertools::Itertools;
 use serde_json::json;
 
+use super::check::{checks_json, checks_text, col_row};
 use super::export::CommandOptions;
 use super::ground::GroundOptions;
 use super::progress;
@@ -11,7 +12,8 @@ use crate::analysis::lattice;
 use crate::geo::{Pixel, Ruler};
 use crate::mission::{Edit, Goal, Mission, RouteEdit};
 use crate::quantity::{bits, duration, energy, length};
-use crate::traverse::{Calendar, Planner, Resource, Rover};
+use crate::terrain::{Resource, Rover};
+use crate::traverse::{Calendar, Planner};
 use crate::uplink::CommandPlan;
 use crate::workbench::Workbench;
 use crate::{Error, Result};
@@ -70,7 +72,15 @@ pub struct RouteOptions {
     /// What the budget limits: distance, time or energy [default: distance]
     #[arg(long, value_name = "NAME")]
     resource: Option<Resource>,
-    /// The steepest slope that the rover drives
+    #[command(flatten)]
+    pub vehicle: VehicleOptions,
+}
+
+/// The vehicle and its ground. What is left out stays as the mission has it.
+#[derive(Args)]
+#[command(next_help_heading = "Vehicle")]
+pub struct VehicleOptions {
+    /// The steepest tilt that the rover drives on
     #[arg(long, value_name = "DEGREES")]
     max_slope: Option<f64>,
     /// The width of the ground that it stands on, over which tilt is judged [default: 2]
@@ -137,31 +147,48 @@ impl Plan {
 
         let (traverse, resource) = (&plan.traverse, bench.mission().route.resource);
         let weight = bench.mission().exploration.weight;
-        let sites = commands.stops.iter().skip(plan.approach.iter().len());
+        let unreachable = bench.wait(Workbench::planning)?.unreachable_targets();
+        let targets = &bench.mission().targets;
+        let unreachable = targets.iter().filter(|target| unreachable.contains(&target.pixel));
+        let unreachable = unreachable.map(|target| &target.name).collect_vec();
+        let is_measured =
+            |pixel| traverse.waypoints.iter().any(|stop| stop.measure && stop.pixel == pixel);
+        let measured = targets.iter().filter(|target| is_measured(target.pixel));
+        let measured = measured.map(|target| &target.name).collect_vec();
+        let sites = commands.stops.iter().filter(|stop| !stop.is_turn);
         let waypoints = sites.map(|stop| {
             let (Pixel { col, row }, day) = (stop.pixel, commands.clock.number(stop.day));
             json!({ "col": col, "row": row, "measure": stop.measure, "day": day, "overnight": stop.is_overnight })
         });
-        let approach_m = plan.approach.map_or(0.0, |approach| approach.usage.length_m);
         Ok(Report {
             json: json!({
                 "planner": plan.author(),
-                "length_m": traverse.length_m - approach_m,
-                "approach_m": approach_m,
+                "length_m": traverse.length_m,
+                "approach_m": 0.0,
                 "duration_s": traverse.time_s,
                 "energy_wh": traverse.energy_wh,
                 "budget": traverse.budget,
                 "start_settled": bench.mission().doubt.is_none(),
                 "budget_unit": resource.unit(),
                 "expected_gain_bits": traverse.gain_bits,
+                "score_bits": traverse.score_bits,
                 "bound_bits": traverse.bound_bits,
                 "planning_s": traverse.curves_s + traverse.search_s,
                 "search_s": traverse.search_s,
                 "waypoints": waypoints.collect_vec(),
+                "path": plan.path.corners().into_iter().map(col_row).collect_vec(),
+                "max_tilt_deg": plan.checks.max_tilt_deg,
+                "checks": checks_json(&plan.checks),
+                "targets": measured,
+                "unreachable_targets": unreachable,
             }),
             text: facts([
                 ("Planner", Some(plan.author().to_owned())),
                 ("Expected gain", Some(bits(traverse.gain_bits))),
+                (
+                    "Score",
+                    (traverse.score_bits != traverse.gain_bits).then(|| bits(traverse.score_bits)),
+                ),
                 ("No route exceeds", traverse.bound_bits.map(bits)),
                 (
                     "Novelty",
@@ -170,12 +197,20 @@ impl Plan {
                     }),
                 ),
                 ("Measurements", Some(plan.coverage())),
+                (
+                    "Targets",
+                    (!targets.is_empty())
+                        .then(|| format!("{} of {}", measured.len(), targets.len())),
+                ),
+                ("Out of reach", (!unreachable.is_empty()).then(|| unreachable.iter().join(", "))),
                 ("Length", Some(length(traverse.length_m))),
                 ("Duration", Some(duration(traverse.time_s))),
                 ("Energy", Some(energy(traverse.energy_wh))),
                 ("Budget", Some(resource.quantity(traverse.budget))),
                 ("Saved in", self.save.then(|| self.subject.mission.display().to_string())),
-            ]) + &days_text(&commands),
+            ]) + &days_text(&commands)
+                + "\n"
+                + &checks_text(&plan.checks),
         })
     }
 }
@@ -198,7 +233,7 @@ fn days_text(plan: &CommandPlan) -> String {
     }
 }
 
-impl RouteOptions {
+impl VehicleOptions {
     pub fn apply(&self, mission: &mut Mission) -> Result<()> {
         self.ground.apply(mission)?;
         let old = mission.route.rover;
@@ -211,6 +246,13 @@ impl RouteOptions {
             footprint_m: self.footprint.unwrap_or(old.footprint_m),
             margin_m: self.margin.unwrap_or(old.margin_m),
         };
+        mission.apply(RouteEdit::Rover(rover))
+    }
+}
+
+impl RouteOptions {
+    pub fn apply(&self, mission: &mut Mission) -> Result<()> {
+        self.vehicle.apply(mission)?;
         let old = mission.route.calendar;
         let calendar = Calendar {
             days: self.days.unwrap_or(old.days),
@@ -224,20 +266,18 @@ impl RouteOptions {
             budget.map(|budget| RouteEdit::Budget(Some(budget))),
             (!self.via.is_empty()).then(|| RouteEdit::Drawn(self.via.clone())),
             Some(RouteEdit::Calendar(calendar)),
-            Some(RouteEdit::Rover(rover)),
         ];
         mission.apply(Edit::All(edits.into_iter().flatten().map_into().collect()))?;
         if self.stops.is_empty() && self.skipped.is_empty() {
             return Ok(());
         }
         let lattice = lattice(mission, Ruler::new(&mission.grid))?;
-        let is_skipped = |stop: &&Pixel| {
-            self.skipped.iter().any(|&skipped| lattice.nearest(skipped) == lattice.nearest(**stop))
-        };
+        let site = |pixel: &Pixel| mission.site_for(&lattice, *pixel);
+        let is_skipped = |stop: &&Pixel| self.skipped.iter().map(site).contains(&site(stop));
         if let Some(stop) = self.stops.iter().find(is_skipped) {
             return Err(Error::invalid(format!("--stop and --skip both name the site at {stop}")));
         }
-        mission.apply(mission.route.restop(&lattice, &self.skipped, &self.stops))
+        mission.apply(mission.restop(&lattice, &self.skipped, &self.stops))
     }
 }
 

@@ -113,7 +113,7 @@ impl Settings {
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let imports = self.maps().chain(self.tables());
         let paths = chain!(imports.map(|(_, path)| path), &self.image, &self.priors);
-        paths.map(PathBuf::as_path).chain(self.route.ground.files())
+        paths.map(PathBuf::as_path).chain(self.route.vehicle.ground.files())
     }
 
     /// The mission with these settings, but for its scene. Inputs that do not fit are refused.

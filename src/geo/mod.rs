@@ -20,6 +20,6 @@ pub use ruler::Ruler;
 pub(crate) use setup::{prepare_gdal, with_warnings};
 
 /// The point at `share` of the way from `a` to `b`.
-fn lerp<const N: usize>(a: [f64; N], b: [f64; N], share: f64) -> [f64; N] {
+pub(crate) fn lerp<const N: usize>(a: [f64; N], b: [f64; N], share: f64) -> [f64; N] {
     std::array::from_fn(|axis| a[axis] + share * (b[axis] - a[axis]))
 }

@@ -19,6 +19,11 @@ impl Pixel {
         Self { row, col }
     }
 
+    /// The pixel that covers a position, or the nearest if that is above or left of the grid.
+    pub fn containing([x, y]: [f64; 2]) -> Self {
+        Self::new(x as u32, y as u32)
+    }
+
     /// The position of the pixel's centre.
     pub fn centre(self) -> [f64; 2] {
         [f64::from(self.col) + 0.5, f64::from(self.row) + 0.5]

@@ -20,6 +20,7 @@ pub const LASSO: &str = "\u{EDC6}";
 pub const MAGIC_WAND: &str = "\u{E6B6}";
 pub const MAP_PIN: &str = "\u{E316}";
 pub const MAP_PIN_PLUS: &str = "\u{E314}";
+pub const MINUS: &str = "\u{E32A}";
 pub const MOUNTAINS: &str = "\u{E7AE}";
 pub const PAINT_BRUSH: &str = "\u{E6F0}";
 pub const PAINT_BUCKET: &str = "\u{E392}";

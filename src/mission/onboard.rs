@@ -6,11 +6,11 @@ use ndarray::Array1;
 
 use super::edit::distribution;
 use super::hypotheses::check_confusion;
-use super::{Mission, Recognition, Route};
+use super::{Mission, Recognition};
 use crate::raster::{Label, Labels};
 use crate::spectra::Spectrometer;
 use crate::table::Table;
-use crate::traverse::{Lattice, Reliefs};
+use crate::terrain::Elevation;
 use crate::{Error, Result, Shared};
 
 /// All that planning and observing would otherwise work out from imagery.
@@ -24,8 +24,8 @@ pub struct Onboard {
     pub spectrometer: Option<Shared<Spectrometer>>,
     /// Labelled where the scene has no data.
     pub no_data: Labels,
-    /// The terrain along the legs between these sites, unless it is flat.
-    pub reliefs: Option<Shared<(Lattice, Reliefs)>>,
+    /// The heights under the study area.
+    pub elevation: Elevation,
     /// Clusters of novel ground, and the bits that each further measurement in each is worth.
     pub curiosity: Option<Shared<(Labels, Vec<Vec<f64>>)>>,
 }
@@ -52,17 +52,31 @@ pub struct Learned {
 impl Mission {
     /// The mission without its files, and with what was worked out from them.
     pub fn hypothesis_map(&self, onboard: Onboard) -> Self {
-        // The terrain is known along these sites only, so a first start must not move them.
-        let anchor =
-            self.route.anchor.or(onboard.reliefs.as_deref().map(|(sites, _)| sites.pixel(0)));
         Self {
-            route: Route { anchor, ..self.route.clone() },
             sources: Shared::default(),
             recognition: Recognition::new(&self.grid).into(),
             exploration: Shared::default(),
             plan: None,
             onboard: Some(onboard.into()),
             ..self.clone()
+        }
+    }
+}
+
+impl Onboard {
+    /// The most pixels of a terrain model that a hypothesis map may carry.
+    pub const MAX_TERRAIN_PIXELS: u64 = 25_000_000;
+
+    /// Fails for more terrain than it may carry.
+    pub fn check_size(elevation: &Elevation) -> Result<()> {
+        match elevation {
+            Elevation::Model(heights) if heights.window().area() > Self::MAX_TERRAIN_PIXELS => {
+                Err(Error::invalid(format!(
+                    "a hypothesis map carries at most {} million pixels of the terrain model: choose a smaller study area",
+                    Self::MAX_TERRAIN_PIXELS / 1_000_000
+                )))
+            }
+            _ => Ok(()),
         }
     }
 }

@@ -1,14 +1,17 @@
+use std::ops::RangeInclusive;
+
 use itertools::Itertools;
 
 use super::edit::positive;
-use super::{Clock, Edit, Fingerprint};
+use super::{Clock, Edit, Fingerprint, Mission};
 use crate::geo::{Grid, Pixel};
 use crate::quantity::duration;
 use crate::raster::{Label, Labels, Shape};
-use crate::traverse::{Calendar, Lattice, Planner, Request, Resource, Rover, Waypoint};
+use crate::terrain::{Elevation, Resource, Rover};
+use crate::traverse::{Calendar, Lattice, Path, Planner, Waypoint};
 use crate::{Error, Result};
 
-/// What is asked of the traverse. Its pixels snap to the nearest site when it is planned.
+/// What is asked of the traverse.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
     /// The first start that was ever set. The lattice of sites passes through it.
@@ -17,7 +20,7 @@ pub struct Route {
     pub spacing_m: Option<f64>,
     /// Where the rover is.
     pub start: Option<Pixel>,
-    /// Whether a downlink put it there, so that it has yet to drive to the nearest site.
+    /// Whether a downlink put it there. The digests of stored plans count this.
     pub is_start_exact: bool,
     /// Where it must end.
     pub goal: Goal,
@@ -48,7 +51,7 @@ pub struct Route {
 pub enum Goal {
     /// The scientist has not said yet.
     Unset,
-    /// At the site nearest to this pixel.
+    /// At this pixel.
     At(Pixel),
     /// Where it began.
     Start,
@@ -61,8 +64,10 @@ pub enum Goal {
 pub struct SavedPlan {
     /// The planner that made it.
     pub planner: Planner,
-    /// Every site passed, in order.
+    /// The start, the stops and the end.
     pub waypoints: Vec<Waypoint>,
+    /// The line through them. Plans of formats 1 and 2 run straight from site to site of the lattice.
+    pub path: Option<Path>,
     /// The waypoints at which the rover stays overnight.
     pub nights: Vec<usize>,
     /// The budget that it had, given or by default.
@@ -114,6 +119,30 @@ impl SavedPlan {
             .map(|(first, last)| self.waypoints.get(first..=last).unwrap_or_default())
     }
 
+    /// The line from one waypoint to a later one, with both ends.
+    pub fn line(&self, waypoints: RangeInclusive<usize>) -> Vec<[f64; 2]> {
+        match &self.path {
+            Some(path) => path.between(waypoints),
+            None => self.waypoints[waypoints].iter().map(|stop| stop.pixel.centre()).collect(),
+        }
+    }
+
+    /// Whether its nights are at its waypoints, and its path leads through them.
+    pub(super) fn is_whole(&self) -> bool {
+        let ends_at = |(leg, stop): (&Vec<[f64; 2]>, &Waypoint)| {
+            leg.last().is_some_and(|&end| Pixel::containing(end) == stop.pixel)
+        };
+        let fits = |Path { legs }: &Path| {
+            legs.len() == self.waypoints.len()
+                && legs.first().is_some_and(|first| first.len() == 1)
+                && legs.iter().zip(&self.waypoints).all(ends_at)
+                && legs.iter().flatten().flatten().all(|at| at.abs() < f64::from(u32::MAX))
+        };
+        self.nights.is_sorted()
+            && self.nights.iter().all(|&night| night < self.waypoints.len())
+            && self.path.as_ref().is_none_or(fits)
+    }
+
     /// The waypoints up to the first night.
     pub fn first_day(&self) -> &[Waypoint] {
         self.days().next().unwrap_or_default()
@@ -138,7 +167,44 @@ impl RouteEdit {
     }
 }
 
+impl Mission {
+    /// Whether its sites are just those of the lattice, with straight legs between them, as in the
+    /// paper: it has a spacing, and neither terrain nor targets.
+    pub fn keeps_papers_lattice(&self) -> bool {
+        let is_flat = match self.onboard.as_ref().map(|onboard| &onboard.elevation) {
+            Some(Elevation::AlongLegs(_)) => return true,
+            Some(elevation) => *elevation == Elevation::Unknown,
+            None => self.sources.elevation.is_none(),
+        };
+        is_flat
+            && self.route.spacing_m.is_some()
+            && self.targets.is_empty()
+            && !self.route.targets_only
+    }
+
+    /// The pixel that a goal or a stop at this one stands for.
+    pub fn site_for(&self, lattice: &Lattice, pixel: Pixel) -> Pixel {
+        if self.keeps_papers_lattice() { lattice.nearest(pixel) } else { pixel }
+    }
+
+    /// Takes the measurements away from some places, and pins them at others.
+    pub fn restop(&self, lattice: &Lattice, removed: &[Pixel], pinned: &[Pixel]) -> Edit {
+        let site = |&pixel: &Pixel| self.site_for(lattice, pixel);
+        let changed = removed.iter().chain(pinned).map(site).collect_vec();
+        let with = |old: &[Pixel], new: &[Pixel]| {
+            old.iter().filter(|pixel| !changed.contains(&site(pixel))).chain(new).copied().collect()
+        };
+        Edit::All(vec![
+            RouteEdit::Stops(with(&self.route.stops, pinned)).into(),
+            RouteEdit::Skipped(with(&self.route.skipped, removed)).into(),
+        ])
+    }
+}
+
 impl Route {
+    /// The most stops that may be pinned.
+    pub const MAX_STOPS: usize = 64;
+
     pub(super) fn new(grid: &Grid) -> Self {
         Self {
             anchor: None,
@@ -183,23 +249,6 @@ impl Route {
         Ok(())
     }
 
-    /// Takes the measurements away from some sites, and pins them at others.
-    pub fn restop(&self, lattice: &Lattice, removed: &[Pixel], pinned: &[Pixel]) -> Edit {
-        let changed =
-            removed.iter().chain(pinned).map(|&pixel| lattice.nearest(pixel)).collect_vec();
-        let with = |old: &[Pixel], new: &[Pixel]| {
-            old.iter()
-                .filter(|&&pixel| !changed.contains(&lattice.nearest(pixel)))
-                .chain(new)
-                .copied()
-                .collect()
-        };
-        Edit::All(vec![
-            RouteEdit::Stops(with(&self.stops, pinned)).into(),
-            RouteEdit::Skipped(with(&self.skipped, removed)).into(),
-        ])
-    }
-
     pub(super) fn arrive(&mut self, pixel: Pixel) {
         // A loop still ends where it began, not where a day of it does.
         if let (Goal::Start, Some(start), 2..) = (self.goal, self.start, self.calendar.days) {
@@ -241,10 +290,10 @@ impl Route {
         self.spacing_m.map(|metres| positive("the spacing", metres)).transpose()?;
         let budget = self.budget.filter(|&budget| budget != 0.0);
         budget.map(|budget| positive("the budget", budget)).transpose()?;
-        if self.stops.len() > Request::MAX_STOPS
+        if self.stops.len() > Self::MAX_STOPS
             || self.skipped.len().max(self.drawn.len()) > Lattice::MAX_SITES
         {
-            let (stops, sites) = (Request::MAX_STOPS, Lattice::MAX_SITES);
+            let (stops, sites) = (Self::MAX_STOPS, Lattice::MAX_SITES);
             return Err(Error::invalid(format!(
                 "a traverse has at most {stops} required stops and {sites} drawn or skipped sites"
             )));

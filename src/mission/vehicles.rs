@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::table::folded;
-use crate::traverse::Rover;
+use crate::terrain::Rover;
 use crate::{Error, Result};
 
 /// A real vehicle's figures, as far as they are published.

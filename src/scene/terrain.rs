@@ -86,14 +86,6 @@ impl Terrain {
         Ok(self.0.blocks.image().read(window, 1, &[0])?.remove_axis(Axis(2)))
     }
 
-    /// Heights in metres at evenly spaced points from `from` to `to` inclusive: one for each pixel
-    /// of the model that the line crosses, and at least two. NaN where the model has no data.
-    pub fn profile(&self, from: [f64; 2], to: [f64; 2]) -> Result<Vec<f32>> {
-        // Rounding errors must not add a point to a line of a whole number of pixels.
-        let intervals = (self.pixels_between(from, to) - 1e-6).ceil().max(1.0);
-        self.along(from, to, intervals as usize + 1, 1)
-    }
-
     /// Heights in metres at every `step`th pixel of a window of the scene; NaN where there is none.
     pub fn heights(&self, window: PixelRect, step: u32) -> Result<Array2<f32>> {
         let (rows, cols) = window.shape_at(step);

@@ -1,45 +1,47 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use ndarray::Array2;
 
 use super::field::Field;
+use super::orienteering::Orienteering;
 use super::{Ground, Site};
-
-/// Up to this many stops, every order is tried.
-const MOST_STOPS_ORDERED_EXACTLY: usize = 8;
 
 /// The places that a walk must still reach, in order: stops, and last the goal.
 ///
 /// A walk's *stage* is the index of the target that it is heading for.
 #[derive(Clone, Debug)]
 pub struct Course {
-    targets: Vec<Target>,
+    targets: Vec<Destination>,
     /// The cheapest drive from each target through those after it.
     onward_costs: Vec<f64>,
 }
 
 /// A place to reach, with the cost of reaching it from everywhere.
 #[derive(Clone, Debug)]
-pub struct Target {
-    /// `None` for a goal that may be anywhere.
+pub struct Destination {
+    /// `None` for a goal that may be any of many sites.
     pub site: Option<Site>,
     pub field: Arc<Field>,
 }
 
-impl Target {
+impl Destination {
     /// Drives that cost more than `limit` count as impossible.
-    pub fn new(ground: &Ground, site: Option<Site>, limit: f64) -> Self {
-        let field = match site {
-            Some(site) => Field::towards(ground, site, |_, cost| cost <= limit),
-            None => Field::zero(ground),
-        };
-        Self { site, field: Arc::new(field) }
+    pub fn at(ground: &Ground, site: Site, limit: f64) -> Self {
+        let field = Field::towards(ground, site, |_, cost| cost <= limit);
+        Self { site: Some(site), field: Arc::new(field) }
+    }
+
+    /// Any site that is no steeper than `slope_deg`.
+    pub fn level_ground(ground: &Ground, slope_deg: f64) -> Self {
+        let level = (0..ground.sites().count()).filter(|&site| ground.slope_deg(site) <= slope_deg);
+        Self { site: None, field: Arc::new(Field::towards_any(ground, level)) }
     }
 }
 
 impl Course {
     /// Through the stops in the order given.
-    pub fn new(stops: impl IntoIterator<Item = Target>, goal: Target) -> Self {
+    pub fn new(stops: impl IntoIterator<Item = Destination>, goal: Destination) -> Self {
         let targets = stops.into_iter().chain([goal]).collect_vec();
         let mut onward_costs = vec![0.0; targets.len()];
         for stage in (1..targets.len()).rev() {
@@ -50,41 +52,42 @@ impl Course {
     }
 
     /// Through the stops in the cheapest order, or in a good one if they are many.
-    pub fn cheapest(start: Site, stops: &[Target], goal: Target) -> Self {
-        let cost = |order: &Vec<&Target>| {
-            let (mut at, mut cost) = (start, 0.0);
-            for target in order.iter().copied().chain([&goal]) {
-                cost += target.field[at];
-                at = target.site.unwrap_or(at);
-            }
-            cost
+    pub fn cheapest(start: Site, stops: &[Destination], goal: Destination) -> Self {
+        // The start comes first, then the stops, and last the goal.
+        let origins =
+            [start].into_iter().chain(stops.iter().filter_map(|stop| stop.site)).collect_vec();
+        let last = origins.len();
+        let cost = |from: usize, to: usize| stops.get(to - 1).unwrap_or(&goal).field[origins[from]];
+        let costs = Array2::from_shape_fn((last + 1, last + 1), |(from, to)| match (from, to) {
+            _ if from == to => 0.0,
+            _ if to == 0 || from == last => cost(to, from),
+            _ => cost(from, to),
+        });
+        let problem = Orienteering {
+            costs: costs.view(),
+            start: 0,
+            goal: Some(last),
+            required: &(1..last).collect_vec(),
+            visit_cost: 0.0,
+            budget: f64::INFINITY,
+            group_of: &vec![None; last + 1],
+            increments: &[],
         };
-        let by_cost = |a: &Vec<&Target>, b: &Vec<&Target>| cost(a).total_cmp(&cost(b));
-        let mut order = stops.iter().collect_vec();
-        if stops.len() <= MOST_STOPS_ORDERED_EXACTLY {
-            order = stops.iter().permutations(stops.len()).min_by(by_cost).unwrap_or(order);
-        } else {
-            while let Some(better) =
-                reorderings(&order).min_by(by_cost).filter(|other| cost(other) < cost(&order))
-            {
-                order = better;
-            }
-        }
-        Self::new(order.into_iter().cloned().collect_vec(), goal)
+        Self::new(problem.cheapest_order().into_iter().map(|place| stops[place - 1].clone()), goal)
     }
 
     /// The stops that `walk` passes, in the order in which it first does, and then `goal`.
-    pub fn along(&self, walk: &[Site], goal: Target) -> Self {
-        let passed = |stop: &Target| walk.iter().position(|&site| Some(site) == stop.site);
+    pub fn along(&self, walk: &[Site], goal: Destination) -> Self {
+        let passed = |stop: &Destination| walk.iter().position(|&site| Some(site) == stop.site);
         let stops = self.stops().iter().filter(|stop| passed(stop).is_some());
         Self::new(stops.sorted_by_key(|stop| passed(stop)).cloned(), goal)
     }
 
-    pub fn targets(&self) -> &[Target] {
+    pub fn targets(&self) -> &[Destination] {
         &self.targets
     }
 
-    pub fn stops(&self) -> &[Target] {
+    pub fn stops(&self) -> &[Destination] {
         &self.targets[..self.targets.len() - 1]
     }
 
@@ -92,7 +95,7 @@ impl Course {
         self.stops().iter().filter_map(|stop| stop.site)
     }
 
-    pub fn goal(&self) -> &Target {
+    pub fn goal(&self) -> &Destination {
         &self.targets[self.targets.len() - 1]
     }
 
@@ -118,15 +121,4 @@ impl Course {
     ) -> impl Iterator<Item = (Site, f64)> {
         self.targets[stage].field.descents(ground, site)
     }
-}
-
-/// The orders that reversing one stretch, or moving one item to its other end, makes of `order`.
-fn reorderings<T: Copy>(order: &[T]) -> impl Iterator<Item = Vec<T>> {
-    let changes: [fn(&mut [T]); 3] = [<[T]>::reverse, |s| s.rotate_left(1), |s| s.rotate_right(1)];
-    let stretches = (0..order.len()).flat_map(|last| (0..last).map(move |first| first..=last));
-    stretches.cartesian_product(changes).map(|(stretch, change)| {
-        let mut changed = order.to_vec();
-        change(&mut changed[stretch]);
-        changed
-    })
 }

@@ -14,18 +14,17 @@ pub struct Field {
 impl Field {
     /// The costs to `target`, over the sites at which `keep(site, cost)` holds.
     pub fn towards(ground: &Ground, target: Site, keep: impl Fn(Site, f64) -> bool) -> Self {
-        Self::spread(ground, target, |site| ground.legs_into(site), keep)
+        Self::spread(ground, [target], |site| ground.legs_into(site), keep)
     }
 
     /// The costs from `origin`, over the sites at which `keep(site, cost)` holds.
     pub fn outwards(ground: &Ground, origin: Site, keep: impl Fn(Site, f64) -> bool) -> Self {
-        Self::spread(ground, origin, |site| ground.legs_from(site), keep)
+        Self::spread(ground, [origin], |site| ground.legs_from(site), keep)
     }
 
-    /// The field of a goal that may be anywhere.
-    pub fn zero(ground: &Ground) -> Self {
-        let sites = ground.lattice().sites();
-        Self { costs: vec![0.0; sites], reached: (0..sites).collect() }
+    /// The costs to the nearest of some sites.
+    pub fn towards_any(ground: &Ground, targets: impl IntoIterator<Item = Site>) -> Self {
+        Self::spread(ground, targets, |site| ground.legs_into(site), |_, _| true)
     }
 
     /// The sites with a finite cost, cheapest first.
@@ -42,14 +41,16 @@ impl Field {
     /// Dijkstra's algorithm. Costs are never negative, so their bits sort as they do.
     fn spread<Legs: Iterator<Item = (Site, f64)>>(
         ground: &Ground,
-        source: Site,
+        sources: impl IntoIterator<Item = Site>,
         legs: impl Fn(Site) -> Legs,
         keep: impl Fn(Site, f64) -> bool,
     ) -> Self {
-        let mut costs = vec![f64::INFINITY; ground.lattice().sites()];
-        costs[source] = 0.0;
-        let mut reached = Vec::new();
-        let mut queue = BinaryHeap::from([Reverse((0, source))]);
+        let mut costs = vec![f64::INFINITY; ground.sites().count()];
+        let (mut reached, mut queue) = (Vec::new(), BinaryHeap::new());
+        for source in sources {
+            costs[source] = 0.0;
+            queue.push(Reverse((0, source)));
+        }
         while let Some(Reverse((bits, site))) = queue.pop() {
             if bits != costs[site].to_bits() {
                 continue;

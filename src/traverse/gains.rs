@@ -8,9 +8,24 @@ pub struct Gains {
     pub group_of: Vec<Option<u16>>,
     /// For each group, what its first, second, ... measurement adds. Later ones add nothing.
     pub increments: Vec<Vec<f64>>,
+    /// The sites of targets, each of which is a group of its own.
+    pub targets: Vec<Site>,
 }
 
 impl Gains {
+    pub fn new(group_of: Vec<Option<u16>>, increments: Vec<Vec<f64>>) -> Self {
+        Self { group_of, increments, targets: Vec::new() }
+    }
+
+    /// Takes a site out of its group, as a target that is worth `bits` whatever else is measured.
+    pub fn add_target(&mut self, site: Site, bits: f64) {
+        if let Ok(group) = u16::try_from(self.increments.len()) {
+            self.group_of[site] = Some(group);
+            self.increments.push(vec![bits]);
+            self.targets.push(site);
+        }
+    }
+
     #[inline]
     pub fn group(&self, site: Site) -> Option<usize> {
         self.group_of[site].map(usize::from)

@@ -1,16 +1,15 @@
+use super::Site;
 use crate::geo::{Pixel, PixelRect};
 use crate::{Error, Result};
-
-/// A site's number in its [`Lattice`], in raster order from 0.
-pub type Site = usize;
 
 /// How many sites span the study area's longer side when no spacing is given.
 const DEFAULT_SITES_ACROSS: f64 = 50.0;
 
-/// The places where the rover can measure: evenly spaced pixel centres, each joined to the eight
-/// around it.
+/// Evenly spaced pixels of an area, numbered in raster order. They are the paper's sites, and the
+/// spread that sites on real ground keep to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lattice {
+    area: PixelRect,
     first: Pixel,
     step: [u32; 2],
     cols: usize,
@@ -34,7 +33,7 @@ impl Lattice {
         let (row, rows) = along(area.row, area.height, anchor.row, step[1]);
         match cols * rows {
             0 => Err(Error::invalid("no site lies in the study area; choose a smaller spacing")),
-            1..=Self::MAX_SITES => Ok(Self { first: Pixel::new(col, row), step, cols, rows }),
+            1..=Self::MAX_SITES => Ok(Self { area, first: Pixel::new(col, row), step, cols, rows }),
             _ => Err(Error::invalid(format!(
                 "{cols} × {rows} sites are more than the limit of {}; choose a larger spacing or a \
                  smaller study area",
@@ -50,6 +49,11 @@ impl Lattice {
             [f64::from(area.width) * pixel_size_m[0], f64::from(area.height) * pixel_size_m[1]];
         let spacing_m = spacing_m.unwrap_or(width_m.max(height_m) / DEFAULT_SITES_ACROSS);
         pixel_size_m.map(|size_m| ((spacing_m / size_m).round() as u32).max(1))
+    }
+
+    /// The area that it covers.
+    pub fn area(&self) -> PixelRect {
+        self.area
     }
 
     /// The pixels from one site to the next, across and down.
@@ -105,6 +109,12 @@ impl Lattice {
     /// ground. Sites are, unless that would leave nothing to learn from.
     pub fn is_held_out(&self, pixel: Pixel) -> bool {
         self.step != [1, 1] && self.is_site(pixel)
+    }
+
+    /// Whether a pixel is a whole number of steps from the sites, in the area or not.
+    pub(super) fn is_in_step_with(&self, pixel: Pixel) -> bool {
+        let gaps = [pixel.col.abs_diff(self.first.col), pixel.row.abs_diff(self.first.row)];
+        gaps.into_iter().zip(self.step).all(|(gap, step)| gap % step == 0)
     }
 
     /// The pixel of the nearest site.

@@ -1,17 +1,19 @@
 use itertools::Itertools;
-use ndarray::Array2;
+use rayon::prelude::*;
 
-use super::course::{Course, Target};
+use super::course::{Course, Destination};
 use super::field::Field;
-use super::rover::QUANTUM;
-use super::{Approach, Ground, Site, Usage};
+use super::{Ground, Site};
 use crate::geo::Pixel;
+use crate::terrain::QUANTUM;
 use crate::{Error, Result};
 
+/// Each required stop holds a cost for every site, and they may hold this many in all.
+const MOST_STOP_COSTS: usize = 50_000_000;
 /// The default budget, in cheapest routes.
 const DEFAULT_BUDGET_RATIO: f64 = 1.5;
 
-/// What a traverse must do. Each pixel stands for its nearest site.
+/// What a traverse must do. Its pixels must be sites of the ground.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     /// Where it begins.
@@ -23,15 +25,19 @@ pub struct Request {
     /// What it may spend, in the ground's resource. The default is 1.5 times the cheapest route,
     /// or, if that route goes nowhere, the cost of a drive along the lattice's longer side.
     pub budget: Option<f64>,
+    /// The steepest ground that the planner may choose to end on, as the rover stays the night there.
+    pub end_slope_deg: f64,
 }
 
 impl Request {
-    /// The most required stops that a request may have.
-    pub const MAX_STOPS: usize = 64;
-
     /// From one pixel to another on the default budget.
     pub fn between(start: Pixel, goal: Pixel) -> Self {
-        Self { start, goal: Some(goal), stops: Vec::new(), budget: None }
+        Self { start, goal: Some(goal), stops: Vec::new(), budget: None, end_slope_deg: 90.0 }
+    }
+
+    /// The start, the goal and the stops.
+    pub fn places(&self) -> impl Iterator<Item = Pixel> {
+        [self.start].into_iter().chain(self.goal).chain(self.stops.iter().copied())
     }
 }
 
@@ -39,7 +45,6 @@ impl Request {
 #[derive(Clone, Debug)]
 pub struct Problem<'a> {
     pub(super) ground: &'a Ground,
-    approach: Option<Approach>,
     pub(super) start: Site,
     pub(super) course: Course,
     budget: f64,
@@ -54,36 +59,41 @@ impl<'a> Problem<'a> {
 
     /// The same for scoring a route that was drawn, where the budget may be too small for any.
     pub fn on_any_budget(ground: &'a Ground, request: &Request) -> Result<Self> {
-        if request.stops.len() > Request::MAX_STOPS {
-            let (count, most) = (request.stops.len(), Request::MAX_STOPS);
-            return Err(Error::invalid(format!("{count} required stops are more than {most}")));
+        let (stops, sites) = (request.stops.len(), ground.sites().count());
+        if stops * sites > MOST_STOP_COSTS {
+            return Err(Error::invalid(format!(
+                "{stops} required stops among {sites} sites are too many: choose a larger spacing"
+            )));
         }
-        let approach = ground.approach(request.start);
-        let start = approach.map_or_else(
-            || open_site(ground, request.start, "the start"),
-            |approach| Ok(approach.to),
-        )?;
-        let target = |pixel, role| {
-            let site = open_site(ground, pixel, role)?;
-            let target = Target::new(ground, Some(site), f64::INFINITY);
-            if target.field[start].is_finite() {
-                return Ok(target);
+        let start = open_site(ground, request.start, "the start")?;
+        let destination = |pixel, role| {
+            let destination =
+                Destination::at(ground, open_site(ground, pixel, role)?, f64::INFINITY);
+            if destination.field[start].is_finite() {
+                return Ok(destination);
             }
             Err(Error::invalid(format!(
-                "no budget reaches {role} at {}: keep-out zones, missing data or steep slopes cut \
-                 it off from the start",
-                ground.lattice().pixel(site)
+                "no budget reaches {role} at {pixel}: keep-out zones, missing data or steep slopes \
+                 cut it off from the start"
             )))
         };
         let goal = match request.goal {
-            Some(pixel) => target(pixel, "the goal")?,
-            None => Target::new(ground, None, f64::INFINITY),
+            Some(pixel) => destination(pixel, "the goal")?,
+            None => Destination::level_ground(ground, request.end_slope_deg),
         };
-        let stops = request.stops.iter().map(|&stop| ground.lattice().nearest(stop)).unique();
-        let stops: Vec<_> = stops.map(|stop| target(stop, "the required stop")).try_collect()?;
+        if goal.field[start].is_infinite() {
+            return Err(Error::invalid(format!(
+                "no site in reach is level enough to end the day on: set a goal, or raise the \
+                 overnight slope limit of {}°",
+                request.end_slope_deg
+            )));
+        }
+        let stops = request.stops.iter().copied().unique().collect_vec();
+        let stops = stops.into_par_iter().map(|stop| destination(stop, "the required stop"));
+        let stops: Vec<_> = stops.collect::<Vec<_>>().into_iter().try_collect()?;
 
         let course = Course::cheapest(start, &stops, goal);
-        let problem = Self { ground, approach, start, course, budget: 0.0 };
+        let problem = Self { ground, start, course, budget: 0.0 };
         Ok(Self { budget: request.budget.unwrap_or_else(|| problem.default_budget()), ..problem })
     }
 
@@ -113,23 +123,14 @@ impl<'a> Problem<'a> {
         self.budget
     }
 
-    /// The drive to the first site, if the rover is on none.
-    pub fn approach(&self) -> Option<Approach> {
-        self.approach
-    }
-
-    pub(super) fn usage_at_start(&self) -> Usage {
-        self.approach.map(|approach| approach.usage).unwrap_or_default()
-    }
-
     /// The cost of the cheapest route, with its measurements at the required stops.
     pub fn least_budget(&self) -> f64 {
         self.least_drive_cost() + self.fixed_cost()
     }
 
-    /// For each site, by row and column, whether a traverse can pass it. With several required
+    /// For each site, whether a traverse can pass it. With several required
     /// stops, each is considered alone, so a few sites may be marked that cannot be passed.
-    pub fn reach(&self) -> Array2<bool> {
+    pub fn reach(&self) -> Vec<bool> {
         let allowance = self.allowance();
         let to_goal = &*self.course.goal().field;
         let outwards = |origin, spent: f64| {
@@ -138,7 +139,7 @@ impl<'a> Problem<'a> {
         };
         let from_start = outwards(self.start, 0.0);
         let mut reach =
-            (0..self.ground.lattice().sites()).map(|s| from_start[s].is_finite()).collect_vec();
+            (0..self.ground.sites().count()).map(|s| from_start[s].is_finite()).collect_vec();
         for (stop, target) in self.course.stop_sites().zip(self.course.stops()) {
             let from_stop = outwards(stop, from_start[stop]);
             for (site, reached) in reach.iter_mut().enumerate() {
@@ -146,7 +147,7 @@ impl<'a> Problem<'a> {
                 *reached &= before || from_stop[site].is_finite();
             }
         }
-        Array2::from_shape_vec(self.ground.lattice().shape(), reach).expect("one for each site")
+        reach
     }
 
     /// What is left for driving and for measuring by choice, once the stops are measured.
@@ -156,43 +157,47 @@ impl<'a> Problem<'a> {
 
     /// No traverse measures at more sites than this.
     pub(super) fn most_measurements(&self) -> usize {
-        let (leg, measure) = (self.ground.least_leg_cost(), self.ground.measure_cost());
-        // The first measurement needs no leg.
-        ((self.budget + leg) / (leg + measure)) as usize
+        let (legs, measure) = (self.ground.cheapest_legs(), self.ground.measure_cost());
+        // The rover leaves each but the last, by its cheapest leg at best.
+        let costs = legs.iter().scan(measure, |spent, leg| {
+            *spent += leg + measure;
+            Some(*spent)
+        });
+        usize::from(measure <= self.budget) + costs.take_while(|&cost| cost <= self.budget).count()
     }
 
     /// What remains for a rover at `start` that has spent `spent` and still means to measure at
     /// `planned`, in that order.
     pub(super) fn rest(&self, spent: f64, start: Site, planned: &[Site]) -> Self {
         let course = self.course.along(planned, self.course.goal().clone());
-        Self { ground: self.ground, approach: None, start, course, budget: self.budget - spent }
+        Self { ground: self.ground, start, course, budget: self.budget - spent }
     }
 
     fn least_drive_cost(&self) -> f64 {
         self.course.cost_to_finish(0, self.start)
     }
 
-    /// What no choice of route changes: the approach, and measuring at the required stops.
+    /// What no choice of route changes: measuring at the required stops.
     fn fixed_cost(&self) -> f64 {
-        self.usage_at_start().of(self.ground.resource())
-            + self.course.stops().len() as f64 * self.ground.measure_cost()
+        self.course.stops().len() as f64 * self.ground.measure_cost()
     }
 
     fn default_budget(&self) -> f64 {
-        if self.least_drive_cost() > 0.0 {
-            return DEFAULT_BUDGET_RATIO * self.least_budget();
+        let goes_nowhere = self.course.goal().site.is_none_or(|goal| goal == self.start)
+            && self.course.stop_sites().all(|stop| stop == self.start);
+        match goes_nowhere {
+            true => self.ground.crossing_cost() + self.least_budget(),
+            false => DEFAULT_BUDGET_RATIO * self.least_budget(),
         }
-        let (rows, cols) = self.ground.lattice().shape();
-        (rows.max(cols) - 1) as f64 * self.ground.typical_leg_cost() + self.fixed_cost()
     }
 }
 
 fn open_site(ground: &Ground, pixel: Pixel, role: &str) -> Result<Site> {
-    let site = ground.lattice().nearest_site(pixel);
-    if ground.is_forbidden(site) {
-        let pixel = ground.lattice().pixel(site);
+    let site = ground.sites().site(pixel);
+    let site = site.ok_or_else(|| Error::invalid(format!("{role} at {pixel} is not a site")))?;
+    if !ground.grid().is_drivable(ground.sites().positions()[site]) {
         return Err(Error::invalid(format!(
-            "{role} at {pixel} lies in a keep-out zone or where there is no data"
+            "{role} at {pixel} lies in a keep-out zone, or on ground that is steep or has no data"
         )));
     }
     Ok(site)

@@ -4,11 +4,12 @@ use itertools::Itertools;
 
 use super::gains::Gains;
 use super::planner::{Task, Visit};
-use super::{Interest, Objective, Planner, Problem, Settings, Usage, Waypoint};
+use super::{Interest, Objective, Planner, Problem, Settings, Site, Waypoint};
 use crate::Result;
 use crate::belief::{Belief, Effort, entropy_bits};
-use crate::geo::Pixel;
+use crate::geo::{Pixel, lerp};
 use crate::raster::Label;
+use crate::terrain::{Position, Usage};
 use crate::work::Progress;
 
 /// The share of the first plan's effort that a replan gets, as it starts from the last route.
@@ -28,7 +29,7 @@ pub struct Simulation<'a> {
     pub settings: Settings,
 }
 
-/// The rover at one waypoint, after any reading and replanning there.
+/// The rover at one place, after any reading and replanning there. Steps are about a leg apart.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     /// Where it is.
@@ -47,6 +48,10 @@ pub struct Step {
     pub entropy_bits: f64,
     /// The waypoints that it now plans to pass after this one.
     pub ahead: Vec<Waypoint>,
+    /// The line that it drove from the step before, with both ends.
+    pub path: Vec<Position>,
+    /// The line that it now plans to drive from here.
+    pub path_ahead: Vec<Position>,
 }
 
 /// How a simulated traverse ended.
@@ -84,10 +89,11 @@ impl Simulation<'_> {
         let task = Task::new(problem, &gains, settings, progress);
         let mut ahead = VecDeque::from(planner.route(&task, &mut |_| ())?);
 
-        let (mut usage, mut readings, mut regions) = (problem.usage_at_start(), 0, BTreeSet::new());
+        let (mut usage, mut readings, mut regions) = (Usage::default(), 0, BTreeSet::new());
+        let mut path = ground.line(&[problem.start]);
         while let Some(Visit { site, measure }) = ahead.pop_front() {
             progress.check()?;
-            let (pixel, region) = (ground.lattice().pixel(site), objective.region(site));
+            let (pixel, region) = (ground.sites().pixel(site), objective.region(site));
             if measure {
                 usage += ground.measurement();
             }
@@ -122,7 +128,13 @@ impl Simulation<'_> {
                     ahead = self.replan(&rest, &gains, &ahead, progress)?;
                 }
             }
-            report(Step {
+            let drives = self.drives(site, &ahead);
+            let next_line = match drives.first() {
+                Some(drive) => ground.drive(drive, progress)?,
+                None => ground.line(&[site]),
+            };
+            let later = drives.iter().skip(1).flat_map(|drive| ground.line(drive)).collect_vec();
+            let mut step = Step {
                 pixel,
                 region,
                 measured: measure,
@@ -130,14 +142,55 @@ impl Simulation<'_> {
                 usage,
                 cost,
                 entropy_bits: entropies.iter().sum(),
-                ahead: ahead.iter().map(|visit| visit.waypoint(ground.lattice())).collect(),
-            });
-            if let Some(next) = ahead.front() {
-                usage += ground.leg(site, next.site).expect("planners keep to open legs");
+                ahead: ahead.iter().map(|visit| visit.waypoint(ground.sites())).collect(),
+                path,
+                path_ahead: [&next_line[..], &later].concat(),
+            };
+            let Some(drive) = drives.first() else {
+                report(step);
+                break;
+            };
+            ahead.drain(..drive.len() - 2);
+            let [across, down] = ground.sites().offset(site, drive[drive.len() - 1]);
+            let legs = across.abs().max(down.abs()) as usize;
+            let mut parts = split(&next_line, if ground.straightens() { legs.max(1) } else { 1 });
+            path = parts.pop().expect("there is at least one");
+            let surface = ground.grid().surface();
+            for (index, part) in parts.iter().enumerate() {
+                let mut so_far = step.usage;
+                so_far += surface.usage(part);
+                let passing = Step {
+                    pixel: Pixel::containing(part[part.len() - 1]),
+                    measured: false,
+                    reading: None,
+                    usage: so_far,
+                    cost: so_far.of(ground.resource()),
+                    path: part.clone(),
+                    path_ahead: [&parts[index + 1..].concat()[..], &path, &later].concat(),
+                    ..step.clone()
+                };
+                report(std::mem::replace(&mut step, passing));
             }
+            report(step);
+            usage += match ground.straightens() {
+                true => surface.usage(&next_line),
+                false => ground.leg(site, drive[1]).expect("planners keep to open legs"),
+            };
         }
         let beliefs = interests.into_iter().map(|(id, interest)| (id, interest.belief)).collect();
         Ok(Outcome { usage, readings, regions, entropy_bits: entropies.iter().sum(), beliefs })
+    }
+
+    /// The sites of each drive from one stop to the next, with both ends.
+    fn drives(&self, here: Site, ahead: &VecDeque<Visit>) -> Vec<Vec<Site>> {
+        let (mut drives, mut drive) = (Vec::new(), vec![here]);
+        for (index, visit) in ahead.iter().enumerate() {
+            drive.push(visit.site);
+            if visit.measure || index + 1 == ahead.len() || !self.problem.ground.straightens() {
+                drives.push(std::mem::replace(&mut drive, vec![visit.site]));
+            }
+        }
+        drives
     }
 
     fn rest(&self, spent: f64, route: &VecDeque<Visit>) -> Problem<'_> {
@@ -162,4 +215,24 @@ impl Simulation<'_> {
         let task = Task::new(rest, gains, settings, progress).after(&previous);
         Ok(self.planner.route(&task, &mut |_| ())?.into_iter().skip(1).collect())
     }
+}
+
+/// Cuts a line into so many parts of equal length, each with both its ends.
+fn split(line: &[Position], count: usize) -> Vec<Vec<Position>> {
+    let length = |(a, b): (&Position, &Position)| (a[0] - b[0]).hypot(a[1] - b[1]);
+    let each = line.iter().tuple_windows().map(length).sum::<f64>() / count as f64;
+    let (mut parts, mut part, mut before) = (Vec::new(), vec![line[0]], 0.0);
+    for (from, to) in line.iter().tuple_windows() {
+        let after = before + length((from, to));
+        while parts.len() + 1 < count && (parts.len() + 1) as f64 * each < after {
+            let cut =
+                lerp(*from, *to, ((parts.len() + 1) as f64 * each - before) / (after - before));
+            part.push(cut);
+            parts.push(std::mem::replace(&mut part, vec![cut]));
+        }
+        part.push(*to);
+        before = after;
+    }
+    parts.push(part);
+    parts
 }

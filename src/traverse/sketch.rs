@@ -10,7 +10,7 @@ use crate::geo::Pixel;
 use crate::work::Progress;
 
 impl Problem<'_> {
-    /// The route from the start through the sites nearest to `via`, in order, to the goal.
+    /// The route from the start through the sites at `via`, in order, to the goal.
     ///
     /// It takes the cheapest way between them, leaves out those that it cannot reach, and turns
     /// aside for the required stops. It may well exceed the budget.
@@ -20,11 +20,11 @@ impl Problem<'_> {
         objective: &Objective,
         progress: &Progress,
     ) -> Result<Vec<Waypoint>> {
-        let (ground, lattice) = (self.ground, self.ground.lattice());
+        let ground = self.ground;
         let from_start = Field::outwards(ground, self.start, |_, _| true);
         let via = via
             .iter()
-            .map(|&pixel| lattice.nearest_site(pixel))
+            .filter_map(|&pixel| ground.sites().site(pixel))
             .filter(|&site| from_start[site].is_finite());
         let mut walk =
             ground.walk_through([self.start].into_iter().chain(via).chain(self.course.goal().site));
@@ -35,9 +35,13 @@ impl Problem<'_> {
             walk.insert(nearest + 1, stop);
             walk = ground.walk_through(walk.into_iter().chain(self.course.goal().site));
         }
-        let gains = objective.gains_at(walk.iter().copied().unique(), usize::MAX, progress)?;
+        // A free goal is on level ground too.
+        let onwards =
+            |&site: &Site| Some(self.course.goal().field.descents(ground, site).next()?.0);
+        walk.extend(std::iter::successors(onwards(&walk[walk.len() - 1]), onwards));
+        let gains = objective.scores_at(walk.iter().copied().unique(), progress)?;
         let visits = Task::new(self, &gains, Settings::default(), progress).visits(&walk);
-        Ok(visits.into_iter().map(|visit| visit.waypoint(lattice)).collect())
+        Ok(visits.into_iter().map(|visit| visit.waypoint(ground.sites())).collect())
     }
 }
 
@@ -47,8 +51,8 @@ impl Ground {
         let mut walk: Vec<Site> = Vec::new();
         for site in sites.into_iter().dedup() {
             match walk.last() {
-                Some(&last) if self.leg(last, site).is_none() => {
-                    walk.extend(self.drive(last, site))
+                Some(&last) if self.leg_cost(last, site).is_infinite() => {
+                    walk.extend(self.cheapest_walk(last, site))
                 }
                 _ => walk.push(site),
             }
@@ -57,16 +61,16 @@ impl Ground {
     }
 
     /// The sites after `from` on the straightest of the cheapest ways.
-    fn drive(&self, from: Site, to: Site) -> Vec<Site> {
+    pub(super) fn cheapest_walk(&self, from: Site, to: Site) -> Vec<Site> {
         // Most drives are short, so the search is widened only as far as it must be.
         let limits =
             std::iter::successors(Some(4.0 * self.typical_leg_cost()), |limit| Some(4.0 * limit));
         let mut fields = limits.map(|limit| Field::towards(self, to, |_, cost| cost <= limit));
         let field = fields.find(|field| field[from].is_finite()).expect("the limits are endless");
 
-        let [[x0, y0], [x1, y1]] = [from, to].map(|site| self.lattice().pixel(site).centre());
+        let [[x0, y0], [x1, y1]] = [from, to].map(|site| self.sites().positions()[site]);
         let aside = |site: Site| {
-            let [x, y] = self.lattice().pixel(site).centre();
+            let [x, y] = self.sites().positions()[site];
             ((x - x0) * (y1 - y0) - (y - y0) * (x1 - x0)).abs()
         };
         let onwards = |&site: &Site| {

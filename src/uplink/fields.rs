@@ -29,6 +29,7 @@ impl Sheet<'_> {
             "duration_s": rounded(usage.time_s, 3),
             "energy_wh": rounded(usage.energy_wh, 3),
             "expected_gain_bits": rounded(plan.gain_bits(), 6),
+            "max_tilt_deg": plan.checks.max_tilt_deg.map(|tilt| rounded(tilt, 2)),
         })));
         summary
     }
@@ -66,6 +67,10 @@ impl Sheet<'_> {
             "overnight": stop.is_overnight,
             "pinned": stop.is_pinned,
             "tells_apart": stop.reason.as_ref().map(|reason| reason.tells_apart()),
+            "target": stop.target,
+            "turn": stop.is_turn,
+            "exact_col": rounded(stop.scene_position[0] - 0.5, 6),
+            "exact_row": rounded(stop.scene_position[1] - 0.5, 6),
         }))
     }
 

@@ -8,7 +8,8 @@ use crate::geo::Pixel;
 use crate::mission::{Clock, Mission};
 use crate::quantity::{bits, duration, elapsed};
 use crate::raster::Label;
-use crate::traverse::{Lattice, Resource, ScoredWaypoint, Usage, Waypoint};
+use crate::terrain::{Checks, Position, Resource, Usage};
+use crate::traverse::ScoredWaypoint;
 use crate::{Error, Result};
 
 /// A traverse as timed drives and measurements, with all that an export says about it.
@@ -30,8 +31,10 @@ pub struct CommandPlan {
     pub budget: f64,
     /// The share of it that one day has.
     pub daily_budget: f64,
-    /// Where the rover is, and then every site that it passes. There is at least one.
+    /// Where the rover is, and then every waypoint and turning point. There is at least one.
     pub stops: Vec<Stop>,
+    /// How the whole plan fares by each rule.
+    pub checks: Checks,
     /// The rule that it breaks, which keeps it from being exported.
     pub fault: Option<Error>,
 }
@@ -39,9 +42,15 @@ pub struct CommandPlan {
 /// A place on a command plan.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stop {
-    /// Where it is in the scene.
+    /// The pixel of the scene that it lies in.
     pub pixel: Pixel,
-    /// The pixel's centre in the scene's map system.
+    /// Exactly where.
+    pub scene_position: Position,
+    /// Whether it is only a turning point of the path, and none of the plan's waypoints.
+    pub is_turn: bool,
+    /// The names of the targets that are measured here.
+    pub target: Option<String>,
+    /// Its position in the scene's map system.
     pub map_position: Option<[f64; 2]>,
     /// The same in degrees on the scene's body, east positive.
     pub lon_lat: Option<[f64; 2]>,
@@ -86,57 +95,57 @@ pub struct Command {
 
 impl CommandPlan {
     /// Places a plan on the mission's map and calendar. Without beliefs, its stops have no reasons.
-    pub fn new(
-        mission: &Mission,
-        plan: &Plan,
-        lattice: &Lattice,
-        beliefs: Option<&Beliefs>,
-    ) -> Self {
+    pub fn new(mission: &Mission, plan: &Plan, pins: &[Pixel], beliefs: Option<&Beliefs>) -> Self {
         let (grid, route, clock) = (&mission.grid, &mission.route, mission.clock());
-        let standing = plan.approach.map(|approach| ScoredWaypoint {
-            waypoint: Waypoint { pixel: approach.from, measure: false },
-            region: mission.regions.map.get(approach.from),
-            so_far: Usage::default(),
-            gain_bits: 0.0,
-        });
-        let scored = standing.iter().chain(&plan.score.waypoints).collect_vec();
-        let nights = plan.nights.iter().map(|night| night + standing.iter().len()).collect_vec();
-        let lon_lats =
-            grid.lon_lat(&scored.iter().map(|stop| stop.waypoint.pixel.centre()).collect_vec());
-        let pins = route.stops.iter().map(|&stop| lattice.nearest(stop)).collect_vec();
+        let mut lon_lats = grid.lon_lat(&plan.path.points()).map(Vec::into_iter);
+        let targets = mission.targets.iter().into_group_map_by(|target| target.pixel);
         let day_s = clock.day_length().as_seconds_f64();
 
         let (mut stops, mut reasons) = (Vec::<Stop>::new(), HashMap::new());
-        let (mut before, mut morning_s) = (Usage::default(), 0.0);
-        for (
-            index,
-            &ScoredWaypoint { waypoint: Waypoint { pixel, measure }, region, so_far, gain_bits },
-        ) in scored.into_iter().enumerate()
-        {
-            let days_past = nights.partition_point(|&night| night < index);
-            let measuring_s = if measure { route.rover.measure_time_s } else { 0.0 };
-            let departure_s = days_past as f64 * day_s + so_far.time_s - morning_s;
-            let mut reason =
-                || reasons.entry(region).or_insert_with(|| beliefs?.reason(region)).clone();
-            stops.push(Stop {
-                pixel,
-                map_position: grid.map_position(pixel.centre()),
-                lon_lat: lon_lats.as_ref().map(|all| all[index]),
-                day: mission.today() + days_past,
-                region: mission.regions.list.get(&region).map(|own| (region, own.name.clone())),
-                measure,
-                is_pinned: measure && pins.contains(&pixel),
-                is_overnight: nights.contains(&index),
-                gain_bits,
-                reason: measure.then(&mut reason).flatten(),
-                leg_m: so_far.length_m - before.length_m,
-                leg_s: (so_far.time_s - before.time_s - measuring_s).max(0.0),
-                so_far,
-                arrival_s: departure_s - measuring_s,
-                departure_s,
-            });
-            before = so_far;
-            morning_s = if nights.contains(&index) { so_far.time_s } else { morning_s };
+        let (mut so_far, mut morning_s) = (Usage::default(), 0.0);
+        for (index, scored) in plan.score.waypoints.iter().enumerate() {
+            let days_past = plan.nights.partition_point(|&night| night < index);
+            for (&at, &drive) in plan.path.legs[index].iter().zip(&plan.drives[index]) {
+                so_far += drive;
+                let (pixel, arrival_s) =
+                    (Pixel::containing(at), days_past as f64 * day_s + so_far.time_s - morning_s);
+                let region = mission.regions.map.get(pixel);
+                stops.push(Stop {
+                    pixel,
+                    scene_position: at,
+                    is_turn: true,
+                    target: None,
+                    map_position: grid.map_position(at),
+                    lon_lat: lon_lats.as_mut().and_then(Iterator::next),
+                    day: mission.today() + days_past,
+                    region: mission.regions.list.get(&region).map(|own| (region, own.name.clone())),
+                    measure: false,
+                    is_pinned: false,
+                    is_overnight: false,
+                    gain_bits: 0.0,
+                    reason: None,
+                    leg_m: drive.length_m,
+                    leg_s: drive.time_s,
+                    so_far,
+                    arrival_s,
+                    departure_s: arrival_s,
+                });
+            }
+            let ScoredWaypoint { waypoint, region, gain_bits, .. } = *scored;
+            let stop = stops.last_mut().expect("a leg ends at its waypoint");
+            (stop.is_turn, stop.is_overnight) = (false, plan.nights.contains(&index));
+            if waypoint.measure {
+                stop.departure_s += route.rover.measure_time_s;
+                (stop.measure, stop.is_pinned) = (true, pins.contains(&stop.pixel));
+                (stop.so_far, stop.gain_bits) = (scored.so_far, gain_bits);
+                stop.reason =
+                    reasons.entry(region).or_insert_with(|| beliefs?.reason(region)).clone();
+                stop.target = targets
+                    .get(&stop.pixel)
+                    .map(|own| own.iter().map(|target| &target.name).join(", "));
+            }
+            so_far = scored.so_far;
+            morning_s = if stop.is_overnight { so_far.time_s } else { morning_s };
         }
 
         let overrun = stops.iter().filter(|_| route.calendar.days > 1).find_map(|stop| {
@@ -159,6 +168,7 @@ impl CommandPlan {
             budget: plan.traverse.budget,
             daily_budget: plan.traverse.budget / route.calendar.days as f64,
             stops,
+            checks: plan.checks.clone(),
             fault: plan.fault.clone().or(overrun),
         }
     }
@@ -191,6 +201,7 @@ impl CommandPlan {
             is_pinned: false,
             is_overnight: false,
             gain_bits: 0.0,
+            target: None,
             reason: None,
             leg_m: 0.0,
             leg_s: 0.0,
@@ -275,16 +286,18 @@ impl Stop {
     /// Where it lies on the map. A scene with no map lies as QGIS lays it: a unit to a pixel, with
     /// y upwards.
     pub fn position(&self) -> [f64; 2] {
-        let [x, y] = self.pixel.centre();
+        let [x, y] = self.scene_position;
         self.map_position.unwrap_or([x, -y])
     }
 
     /// Why the rover comes here, in a line.
     pub fn purpose(&self) -> String {
-        let place = self
-            .region
-            .as_ref()
-            .map_or("outside every region".to_owned(), |(_, name)| format!("in {name}"));
+        let place = match (&self.target, &self.region) {
+            (Some(target), Some((_, region))) => format!("{target}, in {region}"),
+            (Some(target), None) => target.clone(),
+            (None, Some((_, region))) => format!("in {region}"),
+            (None, None) => "outside every region".to_owned(),
+        };
         let purpose = match (self.measure, &self.reason) {
             (true, Some(reason)) => format!(
                 "Measure {place}, to tell {}: {}",
@@ -292,6 +305,7 @@ impl Stop {
                 bits(self.gain_bits)
             ),
             (true, None) => format!("Measure {place}"),
+            (false, _) if self.is_turn => "Turn".to_owned(),
             (false, _) => "Pass by".to_owned(),
         };
         if self.is_overnight { purpose + ". Stay overnight" } else { purpose }

@@ -13,8 +13,9 @@ impl Workbench {
         let mission = self.mission();
         Ok(Comparison {
             design: design.clone(),
-            area: mission.study_area,
-            surroundings: self.surroundings()?,
+            surface: self.surface()?,
+            lattice: self.lattice()?,
+            is_papers_lattice: mission.keeps_papers_lattice(),
             stakes: self.stakes()?,
             world: self.world(scenario)?,
             seed: mission.seed,

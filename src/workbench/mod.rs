@@ -8,6 +8,7 @@ mod beliefs;
 mod candela;
 mod days;
 mod derived;
+mod ground;
 mod learning;
 mod novelty;
 mod planning;

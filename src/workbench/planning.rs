@@ -2,24 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use ndarray::Array2;
-
-use super::derived::settled;
 use super::{Lane, Outcome, Stream, Unready, Workbench};
-use crate::analysis::{self, Plan, Planning, Stakes, Surroundings};
+use crate::analysis::{Plan, Planning, Stakes};
 use crate::belief::Likelihood;
-use crate::mission::Mission;
-use crate::raster::{Label, Labels};
-use crate::traverse::{GainCurves, Ground, Interest, Lattice, Settings, Waypoint, gain_by_budget};
+use crate::geo::Pixel;
+use crate::raster::Label;
+use crate::terrain::ProfilePoint;
+use crate::traverse::{GainCurves, Interest, Problem, Settings, Waypoint, gain_by_budget};
 use crate::{ById, Error, Shared};
 
 /// What the budget allows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reach {
-    /// The sites.
-    pub lattice: Lattice,
-    /// Whether a traverse can pass each of them, by row and column.
-    pub sites: Array2<bool>,
+    /// The sites that a traverse can pass.
+    pub sites: Vec<Pixel>,
     /// The budget, given or by default.
     pub budget: f64,
     /// The least that would do.
@@ -36,43 +32,6 @@ enum Planned {
 const BUDGET_STEPS: usize = 12;
 
 impl Workbench {
-    /// The sites.
-    pub fn lattice(&self) -> Outcome<Lattice> {
-        self.lattice_of(self.mission())
-    }
-
-    pub(super) fn lattice_of(&self, mission: &Mission) -> Outcome<Lattice> {
-        Ok(analysis::lattice(mission, settled(self.ruler())?)?)
-    }
-
-    /// What decides where the rover can drive.
-    pub fn surroundings(&self) -> Outcome<Surroundings> {
-        let route = &self.mission().route;
-        let (no_data, terrain) = (self.no_data(), self.terrain());
-        Ok(Surroundings {
-            ruler: self.ruler()?,
-            lattice: self.lattice()?,
-            forbidden: no_data?.into_iter().chain([self.mission().forbidden_ground()]).collect(),
-            terrain: terrain?,
-            reliefs: self.mission().onboard.as_ref().and_then(|onboard| onboard.reliefs.clone()),
-            rover_at: route.start.filter(|_| route.is_start_exact),
-            rover: route.rover,
-            resource: route.resource,
-        })
-    }
-
-    /// The legs between the sites, and their costs.
-    pub fn ground(&self) -> Outcome<ById<Ground>> {
-        self.until_edited(|bench| {
-            bench.derive(
-                Lane::Medium,
-                "Surveying the ground",
-                bench.surroundings()?,
-                |surroundings, progress| surroundings.ground(progress).map(ById::from),
-            )
-        })
-    }
-
     /// What there is to learn, and where.
     pub fn stakes(&self) -> Outcome<Stakes> {
         let mission = self.mission();
@@ -122,26 +81,21 @@ impl Workbench {
 
     /// All that a planner is given.
     pub fn planning(&self) -> Outcome<Planning> {
-        // What the scientist has yet to say is told before any work is waited for.
-        analysis::request(self.mission())?;
+        let requirements = self.requirements()?;
         self.mission().route.check_working_day(self.clock())?;
         let (ground, stakes) = (self.ground(), self.stakes());
-        Ok(Planning::new(self.mission(), ground?, stakes?)?)
+        Ok(Planning { ground: ground?, requirements, stakes: stakes?, seed: self.mission().seed })
     }
 
     /// What the budget allows.
     pub fn reach(&self) -> Outcome<Shared<Reach>> {
-        let inputs = (analysis::request(self.mission())?, self.ground()?);
-        self.derive(Lane::Quick, "Finding what is in reach", inputs, |(request, ground), _| {
-            let problem = crate::traverse::Problem::new(&ground, &request)?;
+        let inputs = (self.requirements()?, self.ground()?);
+        self.derive(Lane::Quick, "Finding what is in reach", inputs, |(requirements, ground), _| {
+            let problem = Problem::new(&ground, &requirements.request)?;
             let (budget, least_budget) = (problem.budget(), problem.least_budget());
-            Ok(Reach {
-                lattice: ground.lattice().clone(),
-                sites: problem.reach(),
-                budget,
-                least_budget,
-            }
-            .into())
+            let sites = ground.sites().pixels().zip(problem.reach());
+            let sites = sites.filter_map(|(pixel, is_in_reach)| is_in_reach.then_some(pixel));
+            Ok(Reach { sites: sites.collect(), budget, least_budget }.into())
         })
     }
 
@@ -176,16 +130,13 @@ impl Workbench {
         })
     }
 
-    /// `[distance, height]` along today's plan.
-    pub fn profile(&self) -> Outcome<Shared<Vec<[f64; 2]>>> {
-        let terrain =
-            self.terrain()?.ok_or_else(|| Error::invalid("a profile needs a terrain model"))?;
-        self.derive(
-            Lane::Medium,
-            "Reading heights",
-            (self.plan()?, terrain),
-            |(plan, terrain), _| Ok(plan.profile(&terrain)?.into()),
-        )
+    /// The heights and tilts along today's plan.
+    pub fn profile(&self) -> Outcome<Shared<Vec<ProfilePoint>>> {
+        let inputs = (self.surface()?, self.plan()?);
+        self.derive(Lane::Quick, "Following the path", inputs, |(surface, plan), _| {
+            let profile = surface.profile(&plan.path.points());
+            Ok(profile.ok_or_else(|| Error::invalid("a profile needs a terrain model"))?.into())
+        })
     }
 
     fn planned(&self) -> Outcome<Stream<Planned>> {
@@ -201,15 +152,5 @@ impl Workbench {
                 Ok(())
             },
         ))
-    }
-
-    pub(super) fn no_data(&self) -> Outcome<Option<Labels>> {
-        let Some(image) = self.image()? else {
-            return Ok(self.mission().onboard.as_ref().map(|onboard| onboard.no_data.clone()));
-        };
-        let inputs = (image, self.history.settled().study_area);
-        self.derive(Lane::Medium, "Finding gaps in the scene", inputs, |(image, area), progress| {
-            image.no_data(area, progress).map(Some)
-        })
     }
 }

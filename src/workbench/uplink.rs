@@ -2,9 +2,10 @@
 
 use super::derived::settled;
 use super::{Lane, Outcome, Workbench};
-use crate::analysis::{Plan, Planning};
+use crate::analysis::{Plan, Requirements, check_inputs};
 use crate::mission::{Fingerprint, Mission, Onboard};
 use crate::raster::Labels;
+use crate::terrain::CheckResult;
 use crate::uplink::{CommandPlan, Contents, Export, Format};
 use crate::{Error, Shared};
 
@@ -15,22 +16,45 @@ impl Workbench {
         if !route.is_edited() {
             return self.plan();
         }
-        let inputs = (self.planning()?.unedited(), route.planner);
+        let inputs = (self.planning()?, route.planner);
         self.derive(Lane::Long, "Planning", inputs, |(planning, planner), progress| {
-            Ok(planning.plan(planner, |_| (), progress)?.into())
+            let unedited = Requirements::clone(&planning.requirements).unedited();
+            Ok(planning.with(unedited, progress)?.plan(planner, |_| (), progress)?.into())
         })
     }
 
     /// A drawn route that is not the mission's yet, scored quickly enough to follow a drag.
-    pub fn sketch(&self, planning: Planning) -> Outcome<Shared<Plan>> {
-        let inputs = (planning, self.mission().route.planner);
-        self.derive(Lane::Quick, "Scoring the route", inputs, |(planning, planner), progress| {
-            Ok(planning.plan(planner, |_| (), progress)?.into())
-        })
+    pub fn sketch(&self, requirements: Requirements) -> Outcome<Shared<Plan>> {
+        let inputs = (self.planning()?, requirements, self.mission().route.planner);
+        self.derive(
+            Lane::Quick,
+            "Scoring the route",
+            inputs,
+            |(planning, requirements, planner), progress| {
+                Ok(planning.with(requirements, progress)?.plan(planner, |_| (), progress)?.into())
+            },
+        )
     }
 
-    /// The saved plan, checked against the inputs, the ground and the request of today.
+    /// The saved plan, unless it is stale or breaks a rule.
     pub fn saved_plan(&self) -> Outcome<Shared<Plan>> {
+        if let Some(saved) = &self.mission().plan {
+            let inputs = check_inputs(saved, self.mission(), &*self.fingerprint()?);
+            if inputs.result == CheckResult::Failed {
+                return Err(Error::invalid(format!(
+                    "the saved plan {}: plan again",
+                    inputs.detail
+                ))
+                .into());
+            }
+        }
+        let plan = self.saved_plan_replayed()?;
+        plan.check()?;
+        Ok(plan)
+    }
+
+    /// The saved plan as it fares on today's ground, whatever it was made for.
+    pub fn saved_plan_replayed(&self) -> Outcome<Shared<Plan>> {
         let missing = || {
             Error::invalid(match self.mission().today() > 0 {
                 true => {
@@ -41,15 +65,16 @@ impl Workbench {
         };
         let inputs = (
             self.mission().plan.clone().ok_or_else(missing)?,
-            self.fingerprint()?,
-            self.planning()?,
+            self.requirements()?,
+            self.surface()?,
+            self.stakes()?,
         );
         self.derive(
             Lane::Medium,
             "Checking the plan",
             inputs,
-            |(saved, today, planning), progress| {
-                Ok(planning.review(&saved, &today, progress)?.into())
+            |(saved, requirements, surface, stakes), progress| {
+                Ok(Plan::of_saved(&saved, &surface, &requirements, &stakes, progress)?.into())
             },
         )
     }
@@ -64,13 +89,20 @@ impl Workbench {
 
     /// A plan as timed commands.
     pub fn command_plan(&self, plan: Shared<Plan>) -> Outcome<Shared<CommandPlan>> {
-        let inputs = (self.mission().clone(), plan, self.lattice()?, settled(self.beliefs())?.ok());
+        let inputs =
+            (self.mission().clone(), plan, self.requirements()?, settled(self.beliefs())?.ok());
         self.derive(
             Lane::Quick,
             "Timing the commands",
             inputs,
-            |(mission, plan, lattice, beliefs), _| {
-                Ok(CommandPlan::new(&mission, &plan, &lattice, beliefs.as_deref()).into())
+            |(mission, plan, requirements, beliefs), _| {
+                Ok(CommandPlan::new(
+                    &mission,
+                    &plan,
+                    &requirements.request.stops,
+                    beliefs.as_deref(),
+                )
+                .into())
             },
         )
     }
@@ -132,16 +164,13 @@ impl Workbench {
     }
 
     fn onboard(&self) -> Outcome<Onboard> {
-        let (ground, bounds) = (self.ground()?, self.mission().grid.bounds());
-        let reliefs = self.memo(ground, |ground, _| {
-            (!ground.reliefs().is_empty())
-                .then(|| Shared::from((ground.lattice().clone(), ground.reliefs().clone())))
-        });
+        let (elevation, bounds) = (self.elevation()?, self.mission().grid.bounds());
+        Onboard::check_size(&elevation)?;
         Ok(Onboard {
             origin: Default::default(),
             learned: self.learned_tables()?,
             no_data: self.no_data()?.unwrap_or_else(|| Labels::new(bounds.width, bounds.height)),
-            reliefs,
+            elevation,
             spectrometer: settled(self.spectrometer())?.ok(),
             curiosity: self.stakes()?.curiosity,
         })

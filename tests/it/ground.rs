@@ -9,7 +9,7 @@ use outcrop::mission::{Import, Mission, Target, VehiclePreset};
 use outcrop::raster::Labels;
 use outcrop::scene::vectors::read_lines;
 use outcrop::scene::{Image, write_layers};
-use outcrop::traverse::Rover;
+use outcrop::terrain::Rover;
 use outcrop::work::Progress;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;

@@ -19,6 +19,7 @@ mod novelty;
 mod novelty_workspace;
 mod regions;
 mod render;
+mod routes;
 mod safety;
 mod samples;
 mod scene;

@@ -6,7 +6,8 @@ use outcrop::mission::*;
 use outcrop::raster::Shape;
 use outcrop::scene::Corrections;
 use outcrop::spectra::library::Spectrum;
-use outcrop::traverse::{Calendar, Planner, Resource, Rover, Waypoint};
+use outcrop::terrain::{Elevation, Resource, Rover};
+use outcrop::traverse::{Calendar, Planner, Waypoint};
 use outcrop::{belief::normalised, table::Table};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -191,7 +192,10 @@ fn random_edit(rng: &mut Pcg64Mcg, mission: &Mission) -> Edit {
         Edit::Plan(Some(SavedPlan {
             planner: Planner::Greedy,
             waypoints: vec![Waypoint { pixel: c, measure: true }],
-            nights: vec![index],
+            path: rng
+                .random_bool(0.5)
+                .then(|| outcrop::traverse::Path { legs: vec![vec![c.centre()]] }),
+            nights: vec![0; index % 2],
             budget: Some(5.0),
             inputs: Some(Fingerprint::of(mission)),
         })),
@@ -289,7 +293,8 @@ fn a_mission_and_a_hypothesis_map_of_format_2_open_whole() {
         [[0.2, 0.3, 0.4], [0.5, 0.4, 0.3]].map(|values| reader.read(&spectrum(values)).unwrap()),
         ["1", "2"]
     );
-    assert_eq!(onboard.reliefs.as_ref().unwrap().1[0][0].climb_mm, 2000);
+    let Elevation::AlongLegs(slopes) = &onboard.elevation else { panic!("its terrain is lost") };
+    assert_eq!(slopes.legs[0][0].climb_mm, 2000);
 }
 
 #[test]

@@ -3,15 +3,17 @@ use std::path::Path;
 use itertools::Itertools;
 use ndarray::{Array1, Axis, Zip, s};
 use outcrop::Error;
-use outcrop::geo::{Pixel, Ruler};
+use outcrop::geo::Pixel;
+use outcrop::mission::{Goal, Mission};
 use outcrop::raster::Labels;
 use outcrop::samples::{Sample, SampleFiles};
-use outcrop::scene::{ClassMap, Image, Terrain};
+use outcrop::scene::{ClassMap, Image};
 use outcrop::spectra::library::{Background, Library, Mapper, Settings};
 use outcrop::table::Table;
-use outcrop::traverse::{Ground, Lattice, Problem, Request, Resource, Rover, Survey};
 use outcrop::work::Progress;
 
+use crate::cli::Shell;
+use crate::routes::judge::{Judge, path_of};
 use crate::spectra::{pixels, train};
 use crate::support::{assert_near, read_json};
 
@@ -29,27 +31,20 @@ fn write(name: &str, folder: &Path) -> SampleFiles {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     let again = pool.install(|| write("again"));
     assert!(contents(files.clone()) == contents(again), "the files differ from run to run");
-    check_route(&files);
+    check_route(name, folder);
     files
 }
 
-fn check_route(files: &SampleFiles) {
-    let grid = Image::open(&files.image).unwrap().grid().clone();
-    let (ruler, terrain) =
-        (Ruler::new(&grid).unwrap(), Terrain::open(&files.elevation, &grid).unwrap());
-    let step =
-        Lattice::step_for(grid.bounds(), Some(files.spacing_m), ruler.pixel_size_m([0.0; 2]));
-    let lattice = Lattice::new(grid.bounds(), files.start, step).unwrap();
-    assert!(lattice.is_site(files.goal));
-    let survey = Survey {
-        distance_m: &|from, to| ruler.distance_m(from, to),
-        forbidden: &Labels::new(0, 0),
-        profile: Some(&|from, to| terrain.profile(from, to)),
-    };
-    let rover = Rover { max_slope_deg: 25.0, ..Rover::default() };
-    let ground =
-        Ground::new(&lattice, survey, rover, Resource::Distance, &Progress::default()).unwrap();
-    Problem::new(&ground, &Request::between(files.start, files.goal)).unwrap();
+/// The sample's own plan keeps its limit.
+fn check_route(name: &str, folder: &Path) {
+    let shell = Shell::new(folder);
+    let mission = shell.json(&format!("sample {name} ."))["mission"].take();
+    let mission = Mission::open(&shell.path(mission.as_str().unwrap())).unwrap();
+    let judge = Judge::of_file(mission.sources.elevation.as_ref().unwrap(), 25.0);
+    let scale = judge.heights_m.ncols() as f64 / f64::from(mission.grid.width);
+    let path = path_of(&shell.json(&format!("plan {name}.json")));
+    assert_eq!(Goal::At(Pixel::containing(path[path.len() - 1])), mission.route.goal);
+    assert!(judge.allows(&path.iter().map(|at| at.map(|at| at * scale)).collect_vec()));
 }
 
 fn preset(name: &str) -> Table {

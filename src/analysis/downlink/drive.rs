@@ -13,6 +13,8 @@ pub struct Drive {
     pub day: usize,
     /// From where the rover wakes to where it ends. There is at least one.
     pub waypoints: Vec<Waypoint>,
+    /// The line from each waypoint to the next, with both ends.
+    pub legs: Vec<Vec<[f64; 2]>>,
     /// How many pixels a report may lie from where it was planned.
     tolerance: f64,
     /// The least and the greatest corner of all that can match.
@@ -38,17 +40,23 @@ impl Drive {
     pub fn all_of(sent: &SentPlan) -> Vec<Self> {
         let tolerance = tolerance(&sent.plan.waypoints);
         let days = sent.plan.days().zip(sent.first_day..).filter(|(drive, _)| !drive.is_empty());
+        let mut first = 0;
         let drives = days.map(|(waypoints, day)| {
+            let last = first + waypoints.len() - 1;
+            let legs = (first..last).map(|from| sent.plan.line(from..=from + 1)).collect_vec();
+            first = last;
             let mut waypoints = waypoints.to_vec();
             // A night's measurement belongs to the day before.
             waypoints[0].measure &= day == sent.first_day;
             let corner = |pick: fn(f64, f64) -> f64, margin: f64| {
                 let centres = waypoints.iter().map(|waypoint| waypoint.pixel.centre());
-                let corner = centres.reduce(|a, b| [pick(a[0], b[0]), pick(a[1], b[1])]);
+                let corner = centres
+                    .chain(legs.concat())
+                    .reduce(|a, b| [pick(a[0], b[0]), pick(a[1], b[1])]);
                 corner.expect("there is a waypoint").map(|at| at + margin)
             };
             let bounds = [corner(f64::min, -tolerance), corner(f64::max, tolerance)];
-            Self { day, waypoints, tolerance, bounds }
+            Self { day, waypoints, legs, tolerance, bounds }
         });
         drives.collect()
     }
@@ -94,9 +102,12 @@ impl Drive {
     /// How far along its waypoints, as an index with a fraction, the rover is each time that it is to
     /// come by a pixel.
     pub fn passes(&self, pixel: Pixel) -> impl Iterator<Item = f64> {
-        let centres = self.waypoints.iter().map(|waypoint| waypoint.pixel.centre());
-        centres.tuple_windows().enumerate().filter_map(move |(index, (from, to))| {
-            let (share, gap) = nearest_on_leg(from, to, pixel.centre());
+        self.legs.iter().enumerate().filter_map(move |(index, leg)| {
+            let pieces = leg.iter().tuple_windows().enumerate().map(|(piece, (&from, &to))| {
+                let (share, gap) = nearest_on_leg(from, to, pixel.centre());
+                ((piece as f64 + share) / (leg.len() - 1) as f64, gap)
+            });
+            let (share, gap) = pieces.min_by(|a, b| a.1.total_cmp(&b.1))?;
             (gap <= self.tolerance).then_some(index as f64 + share)
         })
     }

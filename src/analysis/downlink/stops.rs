@@ -56,7 +56,6 @@ impl DayReport {
             lines.extend(reports.into_iter().map(|line| StopReport { stop: Some(number), ..line }));
         }
         lines.extend(by_stop.remove(&None).unwrap_or_default());
-        let waypoints = drive.iter().flat_map(|drive| &drive.waypoints);
-        Self { day, lines, line: waypoints.map(|waypoint| waypoint.pixel.centre()).collect() }
+        Self { day, lines, line: drive.map(|drive| drive.legs.concat()).unwrap_or_default() }
     }
 }

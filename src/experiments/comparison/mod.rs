@@ -3,6 +3,7 @@
 mod summary;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use itertools::{Itertools, iproduct};
 use rand::seq::IndexedRandom;
@@ -11,17 +12,18 @@ use rand_pcg::Pcg64;
 use rayon::prelude::*;
 pub use summary::{Measure, Summary, Test};
 
-use crate::analysis::{Stakes, Surroundings, World};
+use crate::analysis::{Stakes, World};
 use crate::belief::{Belief, nearest_other};
 use crate::geo::{Pixel, PixelRect};
 use crate::quantity::count;
 use crate::raster::Label;
 use crate::stats::mean;
+use crate::terrain::{DriveGrid, Resource, Surface};
 use crate::traverse::{
-    Ground, Interest, Lattice, Objective, Planner, Problem, Request, Resource, Settings, Simulation,
+    Ground, Interest, Lattice, Layout, Objective, Planner, Problem, Request, Settings, Simulation,
 };
 use crate::work::Progress;
-use crate::{Error, Result};
+use crate::{Error, Result, Shared};
 
 /// The names of the strips, from west to east.
 pub const STRIPS: [&str; 3] = ["A", "B", "C"];
@@ -40,10 +42,12 @@ pub struct Design {
 pub struct Comparison {
     /// What to compare.
     pub design: Design,
-    /// The study area, which is cut into strips.
-    pub area: PixelRect,
-    /// Its ground.
-    pub surroundings: Surroundings,
+    /// The ground of the study area, which is cut into strips.
+    pub surface: Shared<Surface>,
+    /// The even spread of sites.
+    pub lattice: Lattice,
+    /// Whether the sites are just the lattice's, with straight legs between them.
+    pub is_papers_lattice: bool,
     /// Its regions.
     pub stakes: Stakes,
     /// Where readings come from.
@@ -98,8 +102,12 @@ impl Design {
 impl Comparison {
     /// Reports each trial as it ends. The trials do not depend on the order in which they end.
     pub fn run(&self, report: &(dyn Fn(Trial) + Sync), progress: &Progress) -> Result<()> {
-        let strips: Vec<_> =
-            (0..STRIPS.len()).map(|index| self.strip(index, &progress.part())).try_collect()?;
+        let grid =
+            DriveGrid::new(Surface::clone(&self.surface), Resource::Distance, &progress.part())?;
+        let grid = Arc::new(grid);
+        let strips: Vec<_> = (0..STRIPS.len())
+            .map(|index| self.strip(index, &grid, &progress.part()))
+            .try_collect()?;
         progress.begin(self.design.pairs * strips.len());
         iproduct!(0..self.design.pairs, 0..strips.len()).par_bridge().try_for_each(
             |(pair, strip)| {
@@ -140,8 +148,8 @@ impl Comparison {
         format!("Readings come from {}{supposed}. {priors}", self.world.source().description())
     }
 
-    fn strip(&self, index: usize, progress: &Progress) -> Result<Strip> {
-        let (area, whole) = (strip_of(self.area, index), &self.surroundings.lattice);
+    fn strip(&self, index: usize, grid: &Arc<DriveGrid>, progress: &Progress) -> Result<Strip> {
+        let (area, whole) = (strip_of(self.surface.area, index), &self.lattice);
         let lattice = Lattice::new(area, whole.pixel(0), whole.step())
             .ok()
             .filter(|lattice| lattice.shape().1 >= 2);
@@ -149,21 +157,21 @@ impl Comparison {
             Error::invalid("three strips need at least six columns of sites: lower the spacing")
         })?;
 
+        let layout = match self.is_papers_lattice {
+            true => Layout::papers(lattice, None),
+            false => Layout::even(lattice, self.stakes.regions.clone()),
+        };
+        let ground = layout.ground(grid.clone(), progress)?;
+
         let present: BTreeSet<Label> =
-            lattice.pixels().map(|pixel| self.stakes.regions.get(pixel)).collect();
+            ground.sites().pixels().map(|pixel| self.stakes.regions.get(pixel)).collect();
         let interests = self.stakes.interests.iter().filter(|(id, _)| present.contains(id));
         let interests: BTreeMap<_, _> =
             interests.map(|(&id, interest)| (id, self.interest(id, interest))).collect();
         let objective =
             Stakes { interests: interests.into(), curiosity: None, ..self.stakes.clone() }
-                .objective(&lattice);
-        let surroundings = Surroundings {
-            lattice,
-            rover_at: None,
-            resource: Resource::Distance,
-            ..self.surroundings.clone()
-        };
-        Ok(Strip { ground: surroundings.ground(progress)?, objective })
+                .objective(ground.sites());
+        Ok(Strip { ground, objective })
     }
 
     fn interest(&self, region: Label, own: &Interest) -> Interest {
@@ -213,9 +221,12 @@ pub fn strip_of(area: PixelRect, index: usize) -> PixelRect {
 
 /// From any site on the west edge to any on the east edge, on 1.5 times the shortest route.
 fn random_problem<'a>(ground: &'a Ground, rng: &mut Pcg64) -> Result<Problem<'a>> {
-    let cols = ground.lattice().shape().1;
-    let edge = |col: usize| ground.lattice().pixels().skip(col).step_by(cols).collect_vec();
-    let (west, east): (Vec<Pixel>, _) = (edge(0), edge(cols - 1));
+    let lattice = ground.sites().lattice();
+    let edge = |site| {
+        let is_on_edge = |&pixel: &Pixel| lattice.nearest(pixel).col == lattice.pixel(site).col;
+        ground.sites().pixels().filter(is_on_edge).collect_vec()
+    };
+    let (west, east) = (edge(0), edge(lattice.sites() - 1));
     let mut draw =
         || Problem::new(ground, &Request::between(*west.choose(rng)?, *east.choose(rng)?)).ok();
     (0..MOST_DRAWS)

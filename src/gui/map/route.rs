@@ -4,10 +4,11 @@ use egui::{Align2, Color32, Mesh, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2};
 use itertools::Itertools;
 
 use super::Canvas;
+use crate::analysis::Plan;
 use crate::gui::desk::Desk;
 use crate::gui::theme;
 use crate::mission::Measurement;
-use crate::traverse::{Lattice, Waypoint};
+use crate::terrain::Position;
 use crate::workbench::Workbench;
 
 /// Sites that are closer on the screen than this would only hide the ground.
@@ -15,9 +16,20 @@ const LEAST_SITE_SPACING: f32 = 9.0;
 const MOST_MARKS: usize = 4000;
 
 impl Canvas {
-    /// A traverse, with a dot where it measures.
-    pub fn route(&self, waypoints: &[Waypoint], colour: Color32) {
-        let points = waypoints.iter().map(|waypoint| self.centre(waypoint.pixel)).collect_vec();
+    /// A line of the scene on the screen.
+    pub fn line(&self, line: &[Position]) -> Vec<Pos2> {
+        line.iter().map(|&at| self.point(at)).dedup().collect()
+    }
+
+    /// A plan's path, with a dot where it measures.
+    pub fn plan(&self, plan: &Plan, colour: Color32) {
+        let stops = plan.traverse.waypoints.iter().positions(|waypoint| waypoint.measure);
+        self.route(&plan.path.corners(), stops.map(|stop| plan.path.position(stop)), colour);
+    }
+
+    /// A line, with a dot at each of its `stops` that there is room for.
+    pub fn route(&self, line: &[Position], stops: impl Iterator<Item = Position>, colour: Color32) {
+        let points = self.line(line);
         let casing = theme::CASING.gamma_multiply(f32::from(colour.a()) / 255.0);
         for stroke in
             [Stroke::new(theme::ROUTE_WIDTH + 2.5, casing), Stroke::new(theme::ROUTE_WIDTH, colour)]
@@ -33,13 +45,8 @@ impl Canvas {
                 points.iter().map(|&at| Shape::circle_filled(at, stroke.width / 2.0, stroke.color)),
             );
         }
-        let has_room = points
-            .iter()
-            .tuple_windows()
-            .all(|(from, to)| from.distance(*to) > 3.0 * theme::ROUTE_WIDTH);
-        for (&at, _) in
-            points.iter().zip(waypoints).filter(|(_, waypoint)| has_room && waypoint.measure)
-        {
+        let has_room = |last: &Pos2, at: &Pos2| last.distance(*at) > 3.0 * theme::ROUTE_WIDTH;
+        for at in stops.map(|at| self.point(at)).dedup_by(|last, at| !has_room(last, at)) {
             self.painter.circle(at, theme::ROUTE_WIDTH + 1.0, colour, Stroke::new(1.0, casing));
         }
     }
@@ -122,49 +129,26 @@ impl Canvas {
         self.painter.text(at, Align2::CENTER_CENTER, icon, theme::icon(), theme::NIGHT);
     }
 
-    /// The lattice, with the ground that the budget cannot reach in shade.
+    /// The sites that the budget can reach.
     pub fn sites(&self, desk: &Desk) {
-        let Ok(lattice) = desk.bench.lattice() else { return };
+        let (Ok(lattice), Some(reach)) =
+            (desk.bench.lattice(), desk.bench.latest(Workbench::reach).value)
+        else {
+            return;
+        };
         let [across, down] = lattice.step();
-        let cell = self.scale() * Vec2::new(across as f32, down as f32);
-        let mut mesh = Mesh::default();
-        if cell.min_elem() >= LEAST_SITE_SPACING {
-            let in_view = |at: &Pos2| self.rect.contains(*at);
-            for at in lattice.pixels().map(|pixel| self.centre(pixel)).filter(in_view) {
-                mesh.add_colored_rect(
-                    Rect::from_center_size(at.round(), Vec2::splat(2.0)),
-                    theme::SITE,
-                );
-            }
+        if (self.scale() * Vec2::new(across as f32, down as f32)).min_elem() < LEAST_SITE_SPACING {
+            return;
         }
-        if let Some(reach) =
-            desk.bench.latest(Workbench::reach).value.filter(|reach| reach.lattice == lattice)
+        let mut mesh = Mesh::default();
+        for at in
+            reach.sites.iter().map(|&pixel| self.centre(pixel)).filter(|at| self.rect.contains(*at))
         {
-            let area = self.area(desk.bench.mission().study_area);
-            let mut first = 0;
-            for (count, &in_reach) in
-                reach.sites.rows().into_iter().flat_map(|row| row.into_iter().dedup_with_count())
-            {
-                if !in_reach {
-                    let cells = [first, first + count - 1]
-                        .map(|site| self.cell(&lattice, site, cell, area));
-                    mesh.add_colored_rect(cells[0].union(cells[1]), theme::SHADE);
-                }
-                first += count;
-            }
+            mesh.add_colored_rect(
+                Rect::from_center_size(at.round(), Vec2::splat(2.0)),
+                theme::SITE,
+            );
         }
         self.painter.add(mesh);
-    }
-
-    /// The part of `area` that is nearer to this site than to any other.
-    fn cell(&self, lattice: &Lattice, site: usize, size: Vec2, area: Rect) -> Rect {
-        let cell = Rect::from_center_size(self.centre(lattice.pixel(site)), size);
-        let (rows, cols) = lattice.shape();
-        let outwards = |at: usize, edge: usize, length: f32| if at == edge { length } else { 0.0 };
-        let (col, row) = (site % cols, site / cols);
-        let min = cell.min - Vec2::new(outwards(col, 0, size.x), outwards(row, 0, size.y));
-        let max =
-            cell.max + Vec2::new(outwards(col, cols - 1, size.x), outwards(row, rows - 1, size.y));
-        Rect::from_min_max(min, max).intersect(area)
     }
 }

@@ -121,7 +121,7 @@ impl Explore {
         let (response, _) = self.tile_map(ui, desk, map, gallery, look, |canvas, desk| {
             if let Some(plan) = desk.bench.latest(Workbench::plan).value {
                 let colour = theme::planner_colour(desk.bench.mission().route.planner);
-                canvas.route(&plan.traverse.waypoints, colour);
+                canvas.plan(&plan, colour);
             }
         });
         let Some(survey) = survey else { return };

@@ -102,13 +102,16 @@ impl Panels for PlanPanels {
             let plan = desk.bench.latest(Workbench::plan);
             let is_large =
                 desk.bench.lattice().is_ok_and(|lattice| lattice.sites() >= DRAFTS_FROM_SITES);
-            let waypoints = desk
-                .bench
-                .draft()
-                .filter(|_| is_large)
-                .or(plan.value.map(|plan| plan.traverse.waypoints.clone()));
             let colour = if plan.state.is_ok() { colour } else { colour.gamma_multiply(0.5) };
-            canvas.route(&waypoints.unwrap_or_default(), colour);
+            match (desk.bench.draft().filter(|_| is_large), plan.value) {
+                (Some(draft), _) => {
+                    let line =
+                        draft.iter().map(|waypoint| waypoint.pixel.centre()).collect::<Vec<_>>();
+                    canvas.route_ahead(&canvas.line(&line), colour);
+                }
+                (None, Some(plan)) => canvas.plan(&plan, colour),
+                (None, None) => {}
+            }
         });
     }
 

@@ -43,14 +43,9 @@ fn entropy(ui: &mut Ui, desk: &Desk, rehearsal: Option<&Rehearsal>) {
     let (Some(plan), Ok(beliefs)) = (latest.value, desk.bench.provisional_beliefs()) else {
         return widgets::plot_unready(ui, "Planning…", &latest.state);
     };
-    let (start, regions) = (beliefs.entropy_bits(), &desk.bench.mission().regions.list);
+    let start = beliefs.entropy_bits();
     let expected = plan.score.waypoints.iter().scan(start, |entropy, stop| {
-        // A region's priority weights its gain, but not its entropy.
-        let priority = regions
-            .get(&stop.region)
-            .map(|region| region.priority)
-            .filter(|&priority| priority > 0.0);
-        *entropy -= priority.map_or(0.0, |priority| stop.gain_bits / priority);
+        *entropy -= stop.gain_bits;
         Some([stop.so_far.length_m, *entropy])
     });
     let expected = [[0.0, start]].into_iter().chain(expected).collect_vec();
@@ -73,6 +68,7 @@ fn profile(ui: &mut Ui, desk: &Desk) {
     let Some(points) = profile.value else {
         return widgets::plot_unready(ui, "Reading heights…", &profile.state);
     };
+    let points = points.iter().map(|point| [point.distance_m, point.height_m]).collect_vec();
     let lowest = points.iter().map(|[_, height]| *height).fold(f64::INFINITY, f64::min);
     let colour = theme::planner_colour(desk.bench.mission().route.planner);
     widgets::plot("profile", "Distance driven (m)", "Height (m)").show(ui, |plot| {

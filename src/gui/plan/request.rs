@@ -8,7 +8,8 @@ use crate::gui::tools::Tool;
 use crate::gui::widgets::{self, field, number};
 use crate::mission::{Goal, Route, RouteEdit};
 use crate::quantity::count;
-use crate::traverse::{Planner, Resource};
+use crate::terrain::Resource;
+use crate::traverse::Planner;
 use crate::workbench::{Unready, Workbench};
 
 pub fn show(ui: &mut Ui, desk: &mut Desk) {

@@ -8,7 +8,7 @@ use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::widgets::{self, field, number};
 use crate::mission::{Import, RouteEdit, VehiclePreset};
-use crate::traverse::Rover;
+use crate::terrain::Rover;
 
 /// What the list of vehicles offers.
 #[derive(Clone, Copy)]

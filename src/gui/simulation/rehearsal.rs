@@ -1,4 +1,4 @@
-use egui::Ui;
+use egui::{Pos2, Ui};
 use itertools::Itertools;
 
 use crate::Shared;
@@ -9,7 +9,7 @@ use crate::gui::map::Canvas;
 use crate::gui::theme;
 use crate::gui::widgets::stat;
 use crate::quantity::{bits, length, percent};
-use crate::traverse::{Planner, Step, Waypoint};
+use crate::traverse::{Planner, Step};
 
 /// One planner's simulated traverse at a moment of the timeline.
 pub struct Rehearsal {
@@ -75,17 +75,16 @@ impl Rehearsal {
 
     pub fn draw(&self, canvas: &Canvas) {
         let (now, colour) = (&self.steps[self.reached], theme::planner_colour(self.planner));
-        let mut ahead = [now.pixel]
-            .into_iter()
-            .chain(now.ahead.iter().map(|next| next.pixel))
-            .map(|pixel| canvas.centre(pixel))
-            .collect_vec();
-        let rover = ahead.get(1).map_or(ahead[0], |&next| ahead[0].lerp(next, self.onwards));
-        ahead.dedup();
-        canvas.route_ahead(&ahead, colour);
-        let driven =
-            self.past().iter().map(|step| Waypoint { pixel: step.pixel, measure: step.measured });
-        canvas.route(&driven.collect_vec(), colour);
+        let leg = self
+            .steps
+            .get(self.reached + 1)
+            .map_or(&now.path[now.path.len() - 1..], |next| &next.path);
+        let rover = point_along(&canvas.line(leg), self.onwards);
+        canvas.route_ahead(&canvas.line(&now.path_ahead), colour);
+        let driven = self.past().iter().flat_map(|step| &step.path).copied().collect_vec();
+        let stops =
+            self.past().iter().filter(|step| step.measured).filter_map(|step| step.path.last());
+        canvas.route(&driven, stops.copied(), colour);
         canvas.rover(rover, colour);
     }
 
@@ -108,4 +107,17 @@ impl Rehearsal {
             );
         });
     }
+}
+
+/// The point at a share of a line's length.
+fn point_along(line: &[Pos2], share: f32) -> Pos2 {
+    let pieces = || line.iter().tuple_windows().map(|(from, to)| (from, to, from.distance(*to)));
+    let mut left = share * pieces().map(|(_, _, length)| length).sum::<f32>();
+    for (from, to, length) in pieces() {
+        if left < length {
+            return from.lerp(*to, left / length);
+        }
+        left -= length;
+    }
+    line[line.len() - 1]
 }

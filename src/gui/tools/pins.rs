@@ -18,9 +18,7 @@ impl Pin {
         let goal = if let Goal::At(pixel) = *goal { Some((Self::Goal, pixel)) } else { None };
         let stops = stops.iter().enumerate().map(|(index, &pixel)| (Self::Stop(index), pixel));
         let pins = stops.chain(goal).chain(start.map(|pixel| (Self::Start, pixel)));
-        let is_exact = |pin| pin == Self::Start && desk.bench.mission().route.is_start_exact;
-        pins.map(|(pin, pixel)| (pin, if is_exact(pin) { pixel } else { snapped(desk, pixel) }))
-            .collect()
+        pins.map(|(pin, pixel)| (pin, pin.site(desk, pixel))).collect()
     }
 
     pub fn icon(self) -> &'static str {
@@ -31,10 +29,10 @@ impl Pin {
         }
     }
 
-    /// Puts it at the site nearest to a position. A stop past the last is a new one.
+    /// Puts it at a position. A stop past the last is a new one.
     pub(super) fn place(self, desk: &mut Desk, position: [f64; 2]) {
         let mission = desk.mission();
-        let pixel = snapped(desk, mission.study_area.nearest(position));
+        let pixel = self.site(desk, mission.study_area.nearest(position));
         desk.edit(match self {
             Self::Start => RouteEdit::Start(pixel),
             Self::Goal => RouteEdit::Goal(Goal::At(pixel)),
@@ -48,11 +46,17 @@ impl Pin {
             }
         });
     }
-}
 
-/// Until the first start anchors the lattice, there are no sites to snap to.
-fn snapped(desk: &Desk, pixel: Pixel) -> Pixel {
-    let mission = desk.bench.mission();
-    let snaps = mission.route.anchor.is_some() && mission.study_area.contains(pixel);
-    desk.bench.lattice().ok().filter(|_| snaps).map_or(pixel, |lattice| lattice.nearest(pixel))
+    /// On the paper's lattice, all but the start stand for sites, once a start has anchored it.
+    fn site(self, desk: &Desk, pixel: Pixel) -> Pixel {
+        let mission = desk.bench.mission();
+        let snaps = self != Self::Start
+            && mission.route.anchor.is_some()
+            && mission.study_area.contains(pixel);
+        desk.bench
+            .lattice()
+            .ok()
+            .filter(|_| snaps)
+            .map_or(pixel, |lattice| mission.site_for(&lattice, pixel))
+    }
 }

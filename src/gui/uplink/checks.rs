@@ -2,42 +2,15 @@
 
 use egui::{RichText, Sides, Ui};
 
-use crate::analysis::Plan;
 use crate::gui::desk::Desk;
 use crate::gui::{icons, theme, widgets};
-use crate::quantity::count;
+use crate::terrain::{Check, CheckResult};
 use crate::uplink::CommandPlan;
 use crate::workbench::Outcome;
 
-pub fn show(ui: &mut Ui, desk: &Desk, plan: &Plan, commands: &CommandPlan, state: &Outcome<()>) {
-    let (route, traverse) = (&desk.bench.mission().route, &plan.traverse);
-    let is_in_budget = traverse.cost <= traverse.budget;
+pub fn show(ui: &mut Ui, desk: &Desk, commands: &CommandPlan, state: &Outcome<()>) {
     widgets::section(ui, "Checks", |ui| widgets::stale_mark(ui, state));
-    theme::card().show(ui, |ui| {
-        let [cost, budget] =
-            [traverse.cost, traverse.budget].map(|amount| route.resource.quantity(amount));
-        check(ui, "Budget", is_in_budget, format!("{cost} of {budget}"));
-        if route.calendar.days > 1 {
-            let nights =
-                commands.fault.as_ref().map_or(
-                    format!("{} on level ground", count(plan.nights.len(), "night")),
-                    |_| "Does not fit".to_owned(),
-                );
-            check(ui, "Days", commands.fault.is_none(), nights);
-        }
-        let slope = match desk.bench.ground().is_ok_and(|ground| ground.reliefs().is_empty()) {
-            true => "Taken as flat: no terrain".to_owned(),
-            false => format!("{:.1}° of {}°", plan.steepest_deg, route.rover.max_slope_deg),
-        };
-        // Routes are laid along open legs only, so a plan on show cannot break these two.
-        check(ui, "Slope", true, slope);
-        check(
-            ui,
-            "Keep-out zones",
-            true,
-            if route.keep_out.is_empty() { "None are painted" } else { "Avoided" },
-        );
-    });
+    theme::card().show(ui, |ui| commands.checks.list.iter().for_each(|own| check(ui, own)));
     let doubt = desk.bench.mission().doubt_in_words().map(|doubt| {
         format!("This plan starts where the rover was last seen: {doubt}. Say where it is under Downlink.")
     });
@@ -55,20 +28,23 @@ fn staleness(desk: &Desk) -> Option<String> {
     (!changes.is_empty()).then(|| format!("The plan that you exported is stale, as {changes} changed since. Export this one in its place."))
 }
 
-fn check(ui: &mut Ui, name: &str, holds: bool, detail: impl Into<String>) {
-    let (icon, colour) = if holds {
-        (icons::CHECK_CIRCLE, theme::inks().accent)
-    } else {
-        (icons::WARNING, theme::inks().warning)
+fn check(ui: &mut Ui, check: &Check) {
+    let inks = theme::inks();
+    let (icon, colour, detail) = match check.result {
+        CheckResult::Passed => {
+            (icons::CHECK_CIRCLE, inks.accent, RichText::new(&check.detail).color(inks.strong))
+        }
+        CheckResult::Failed => {
+            (icons::WARNING, inks.warning, RichText::new("Failed").color(inks.warning))
+        }
+        CheckResult::NotChecked => {
+            (icons::MINUS, inks.weak, RichText::new("Not checked").color(inks.weak))
+        }
     };
     let name = |ui: &mut Ui| {
         ui.label(RichText::new(icon).color(colour));
-        ui.label(RichText::new(name).color(theme::inks().weak));
+        ui.label(RichText::new(check.title()).color(inks.weak));
     };
-    let detail = RichText::new(detail).color(if holds { theme::inks().strong } else { colour });
-    Sides::new()
-        .height(2.0 * theme::GAP)
-        .shrink_right()
-        .truncate()
-        .show(ui, name, |ui| ui.label(detail));
+    let detail = |ui: &mut Ui| ui.label(detail).on_hover_text(&check.detail);
+    Sides::new().height(2.0 * theme::GAP).shrink_right().truncate().show(ui, name, detail);
 }

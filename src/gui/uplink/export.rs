@@ -53,7 +53,7 @@ impl Form {
             desk.commands.push(command);
         }
         match (&shown.value, &shown.state) {
-            (Some((plan, commands)), state) => checks::show(ui, desk, plan, commands, state),
+            (Some((_, commands)), state) => checks::show(ui, desk, commands, state),
             (None, Err(unready)) => widgets::unready(ui, &desk.bench, "Planning…", unready),
             (None, Ok(())) => {}
         }

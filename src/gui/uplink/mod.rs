@@ -53,7 +53,7 @@ impl UplinkPanels {
     /// While a stop is dragged, that is the route bent to pass it.
     fn shown(&self, desk: &Desk) -> Shown {
         desk.bench.latest_of(self.editor.preview(desk), |bench, preview| {
-            let plan = preview.map_or_else(|| bench.plan(), |planning| bench.sketch(planning))?;
+            let plan = preview.map_or_else(|| bench.plan(), |drawn| bench.sketch(drawn))?;
             Ok((plan.clone(), bench.command_plan(plan)?))
         })
     }

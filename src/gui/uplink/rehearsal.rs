@@ -1,7 +1,6 @@
 //! Days played with simulated downlinks.
 
 use egui::Ui;
-use itertools::Itertools;
 
 use super::debrief::{self, DebriefView};
 use crate::analysis::RehearsedDay;
@@ -102,16 +101,13 @@ impl Rehearsal {
                 theme::planner_colour(desk.bench.mission().route.planner),
                 today.driven[today.driven.len() - 1].pixel,
             );
-            earlier.iter().for_each(|day| canvas.route(&day.driven, theme::SITE));
-            canvas.route_ahead(
-                &[evening]
-                    .iter()
-                    .chain(&today.ahead)
-                    .map(|&pixel| canvas.centre(pixel))
-                    .collect_vec(),
-                colour,
-            );
-            canvas.route(&today.driven, colour);
+            let draw = |day: &RehearsedDay, colour| {
+                let stops = day.driven.iter().filter(|stop| stop.measure);
+                canvas.route(&day.line, stops.map(|stop| stop.pixel.centre()), colour);
+            };
+            earlier.iter().for_each(|day| draw(day, theme::SITE));
+            canvas.route_ahead(&canvas.line(&today.line_ahead), colour);
+            draw(today, colour);
             debrief::draw(canvas, &today.debrief);
             canvas.rover(canvas.centre(evening), colour);
         });

@@ -4,7 +4,7 @@ use egui::{CursorIcon, Key, Pos2, Response, Stroke, Vec2};
 use itertools::Itertools;
 
 use super::Shown;
-use crate::analysis::Planning;
+use crate::analysis::Requirements;
 use crate::geo::Pixel;
 use crate::gui::desk::Desk;
 use crate::gui::map::Canvas;
@@ -29,15 +29,15 @@ struct Held {
 }
 
 impl Editor {
-    /// The mission's planning with the route bent to a stop in hand. Replanning can wait for the drop.
-    pub fn preview(&self, desk: &Desk) -> Option<Planning> {
+    /// The mission's requirements with the route bent to a stop in hand. Replanning can wait for the drop.
+    pub fn preview(&self, desk: &Desk) -> Option<Requirements> {
         let held = self.held.as_ref().filter(|held| held.to != held.from)?;
-        let (planning, mut mission) = (desk.bench.planning().ok()?, desk.mission());
-        let via = RouteEdit::Drawn(held.via(planning.ground.lattice()));
+        let (lattice, mut mission) = (desk.bench.lattice().ok()?, desk.mission());
+        let via = RouteEdit::Drawn(held.via(&lattice));
         mission
             .apply(Edit::All(vec![restop(desk, Some(held.from), Some(held.to))?, via.into()]))
             .ok()?;
-        Planning::new(&mission, planning.ground, planning.stakes).ok()
+        Requirements::new(&mission, &desk.bench.ruler().ok()?).ok()
     }
 
     pub fn act(&mut self, desk: &mut Desk, response: &Response, canvas: &Canvas, shown: &Shown) {
@@ -63,8 +63,8 @@ impl Editor {
             .flat_map(|(plan, _)| &plan.traverse.waypoints)
             .copied()
             .collect_vec();
-        let site =
-            lattice.nearest(desk.bench.mission().study_area.nearest(canvas.position(pointer)));
+        let mission = desk.bench.mission();
+        let site = mission.site_for(&lattice, mission.study_area.nearest(canvas.position(pointer)));
 
         let under = stop_at(desk, canvas, &route, origin.unwrap_or(pointer));
         if pressed && (response.is_pointer_button_down_on() || response.clicked()) {
@@ -103,11 +103,11 @@ impl Held {
         let Some(index) = self.route.iter().position(|&site| site == self.from) else {
             return vec![self.to];
         };
-        let reach = lattice.steps_between(self.from, self.to) as usize;
-        let (before, after) = (
-            &self.route[..(index + 1).saturating_sub(reach)],
-            self.route.iter().skip(index + reach),
-        );
+        let reach = lattice.steps_between(self.from, self.to).max(1);
+        let is_near = |&&site: &&Pixel| lattice.steps_between(self.from, site) < reach;
+        let before =
+            &self.route[..index - self.route[..index].iter().rev().take_while(is_near).count()];
+        let after = self.route[index..].iter().skip_while(is_near);
         before.iter().chain([&self.to]).chain(after).copied().collect()
     }
 }
@@ -120,7 +120,11 @@ pub fn remove(desk: &mut Desk) {
 pub fn toggle_pin(desk: &mut Desk) {
     let (Some(site), Ok(lattice)) = (desk.stop, desk.bench.lattice()) else { return };
     let stops = desk.mission().route.stops;
-    let others = stops.iter().copied().filter(|&stop| lattice.nearest(stop) != site).collect_vec();
+    let others = stops
+        .iter()
+        .copied()
+        .filter(|&stop| desk.bench.mission().site_for(&lattice, stop) != site)
+        .collect_vec();
     match others.len() < stops.len() {
         true => desk.edit(RouteEdit::Stops(others)),
         false => desk.edit_if(restop(desk, None, Some(site))),
@@ -133,7 +137,7 @@ fn restop(desk: &Desk, from: Option<Pixel>, to: Option<Pixel>) -> Option<Edit> {
     // The default budget grows with the pins, and the plan could no longer be compared.
     let budget = route.budget.or_else(|| Some(desk.bench.latest(Workbench::reach).value?.budget));
     Some(Edit::All(vec![
-        route.restop(&lattice, from.as_slice(), to.as_slice()),
+        desk.bench.mission().restop(&lattice, from.as_slice(), to.as_slice()),
         RouteEdit::Budget(budget).into(),
     ]))
 }
@@ -168,11 +172,13 @@ pub fn draw(canvas: &Canvas, desk: &Desk, shown: &Shown) {
         };
         let colour = if shown.state.is_ok() { colour } else { colour.gamma_multiply(0.75) };
         for day in commands.each_day().collect_vec().iter().rev() {
-            let waypoints =
-                day.stops.iter().map(|stop| Waypoint { pixel: stop.pixel, measure: stop.measure });
+            let line = day.stops.iter().map(|stop| stop.scene_position).collect_vec();
+            let stops =
+                day.stops.iter().filter(|stop| stop.measure).map(|stop| stop.scene_position);
             let is_today = day.stops[0].day == commands.stops[0].day;
             canvas.route(
-                &waypoints.collect_vec(),
+                &line,
+                stops,
                 if is_today { colour } else { colour.lerp_to_gamma(theme::MARK, 0.7) },
             );
         }

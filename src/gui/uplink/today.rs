@@ -51,7 +51,7 @@ impl Stops {
         match (&shown.value, &shown.state) {
             (Some((plan, commands)), _) => {
                 figures(ui, desk, plan);
-                checks::show(ui, desk, plan, commands, &shown.state);
+                checks::show(ui, desk, commands, &shown.state);
                 schedule::days(ui, desk);
                 self.stops(ui, desk, commands);
             }

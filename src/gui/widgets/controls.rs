@@ -7,7 +7,7 @@ use egui::{
 
 use crate::gui::theme::{self, GAP};
 use crate::raster::Rgb;
-use crate::traverse::Resource;
+use crate::terrain::Resource;
 
 /// A square button with no frame until it is pointed at or selected.
 pub fn icon_button(ui: &mut Ui, icon: &str, name: &str, selected: bool, side: f32) -> Response {

@@ -8,6 +8,7 @@ mod onboard;
 mod read;
 mod recognition;
 mod schema;
+mod terrain;
 mod write;
 
 use std::fs::File;

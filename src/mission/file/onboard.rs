@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 
+use super::terrain::{Heights, Legs};
 use super::{damaged, labels, read, schema, write};
-use crate::geo::{Pixel, PixelRect};
+use crate::geo::PixelRect;
 use crate::spectra::Spectrometer;
-use crate::traverse::{Lattice, Relief, Reliefs};
+use crate::terrain::Elevation;
 use crate::{Result, Shared, mission};
 
 #[derive(Serialize, Deserialize)]
@@ -18,7 +18,9 @@ pub struct Onboard {
     learned: Learned,
     classifier: Option<Spectrometer>,
     no_data: String,
-    terrain: Option<Terrain>,
+    terrain: Option<Legs>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    heights: Option<Heights>,
     curiosity: Option<Curiosity>,
 }
 
@@ -32,19 +34,6 @@ struct Learned {
     census: Vec<(u16, Vec<u32>)>,
 }
 
-/// Each list has four legs for each site. Like figures stand together, which compresses best.
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Terrain {
-    first_site: schema::Pixel,
-    last_site: schema::Pixel,
-    step: [u32; 2],
-    climb_mm: Vec<u32>,
-    descent_mm: Vec<u32>,
-    steepest_cdeg: Vec<u16>,
-    ends_cdeg: Vec<[u16; 2]>,
-}
-
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Curiosity {
@@ -54,7 +43,7 @@ struct Curiosity {
 
 impl Onboard {
     pub fn of(onboard: &mission::Onboard) -> Self {
-        let mission::Onboard { origin, learned, spectrometer, no_data, reliefs, curiosity } =
+        let mission::Onboard { origin, learned, spectrometer, no_data, elevation, curiosity } =
             onboard;
         let mission::Learned {
             minerals,
@@ -64,6 +53,11 @@ impl Onboard {
             census,
             dependence: _,
         } = mission::Learned::clone(learned);
+        let (terrain, heights) = match elevation {
+            Elevation::Unknown => (None, None),
+            Elevation::AlongLegs(slopes) => (Some(Legs::of(slopes)), None),
+            Elevation::Model(heights) => (None, Some(Heights::of(heights))),
+        };
         Self {
             origin: origin.clone(),
             learned: Learned {
@@ -75,7 +69,8 @@ impl Onboard {
             },
             classifier: spectrometer.as_deref().cloned(),
             no_data: labels::encode(no_data),
-            terrain: reliefs.as_deref().map(|(lattice, reliefs)| Terrain::of(lattice, reliefs)),
+            terrain,
+            heights,
             curiosity: curiosity.as_deref().map(|(clusters, increments)| Curiosity {
                 clusters: labels::encode(clusters),
                 increments_bits: increments.clone(),
@@ -89,10 +84,11 @@ impl Onboard {
             learned: self.learned.read()?.into(),
             spectrometer: self.classifier.map(Shared::from),
             no_data: labels::decode(&self.no_data, bounds)?,
-            reliefs: self
-                .terrain
-                .map(|terrain| terrain.read(bounds).map(Shared::from))
-                .transpose()?,
+            elevation: match (self.heights, self.terrain) {
+                (Some(heights), _) => Elevation::Model(heights.read()?.into()),
+                (None, Some(legs)) => Elevation::AlongLegs(legs.read(bounds)?.into()),
+                (None, None) => Elevation::Unknown,
+            },
             curiosity: self
                 .curiosity
                 .map(|curiosity| curiosity.read(bounds).map(Shared::from))
@@ -115,45 +111,6 @@ impl Learned {
             dependence: None,
         };
         learned.check().map_err(damaged).map(|()| learned)
-    }
-}
-
-impl Terrain {
-    fn of(lattice: &Lattice, reliefs: &Reliefs) -> Self {
-        let legs = reliefs
-            .iter()
-            .flatten()
-            .map(|leg| (leg.climb_mm, leg.descent_mm, leg.steepest_cdeg, leg.ends_cdeg));
-        let (climb_mm, descent_mm, steepest_cdeg, ends_cdeg) = legs.multiunzip();
-        let [first_site, last_site] =
-            [0, lattice.sites() - 1].map(|site| write::pixel(lattice.pixel(site)));
-        Self {
-            first_site,
-            last_site,
-            step: lattice.step(),
-            climb_mm,
-            descent_mm,
-            steepest_cdeg,
-            ends_cdeg,
-        }
-    }
-
-    fn read(self, bounds: PixelRect) -> Result<(Lattice, Reliefs)> {
-        let misfit = || damaged("its terrain does not fit its sites");
-        let corners: [Pixel; 2] = [self.first_site, self.last_site].map(read::pixel);
-        corners.iter().all(|&corner| bounds.contains(corner)).then_some(()).ok_or_else(misfit)?;
-        let lattice =
-            Lattice::new(PixelRect::between(corners[0], corners[1]), corners[0], self.step)?;
-        let legs = izip!(self.climb_mm, self.descent_mm, self.steepest_cdeg, self.ends_cdeg).map(
-            |(climb_mm, descent_mm, steepest_cdeg, ends_cdeg)| Relief {
-                climb_mm,
-                descent_mm,
-                steepest_cdeg,
-                ends_cdeg,
-            },
-        );
-        let reliefs = legs.collect_vec().as_chunks().0.to_vec();
-        (reliefs.len() == lattice.sites()).then_some((lattice, reliefs)).ok_or_else(misfit)
     }
 }
 

@@ -14,7 +14,8 @@ use crate::mission::{
 };
 use crate::scene::Corrections;
 use crate::table::Table;
-use crate::traverse::{Calendar, Rover, Waypoint};
+use crate::terrain::Rover;
+use crate::traverse::{self, Calendar, Waypoint};
 use crate::{Error, Result};
 
 /// Pixels along a side of the grid: far above any orbital strip.
@@ -223,13 +224,17 @@ fn ground_type(kind: schema::GroundType) -> GroundType {
 }
 
 pub fn plan(plan: schema::Plan) -> Result<SavedPlan> {
-    Ok(SavedPlan {
+    let plan = SavedPlan {
+        path: plan.path.map(|legs| traverse::Path { legs }),
         planner: plan.planner.parse().map_err(damaged)?,
         waypoints: waypoints(plan.waypoints),
         nights: plan.nights,
         budget: plan.budget,
         inputs: plan.inputs.map(Fingerprint),
-    })
+    };
+    plan.is_whole()
+        .then_some(plan)
+        .ok_or_else(|| damaged("its plan's path and nights do not fit its waypoints"))
 }
 
 fn waypoints(waypoints: Vec<schema::Waypoint>) -> Vec<Waypoint> {

@@ -270,6 +270,9 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 pub struct Plan {
     pub planner: String,
     pub waypoints: Vec<Waypoint>,
+    /// For each waypoint, the turning points on the way there and its own position.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<Vec<Vec<[f64; 2]>>>,
     #[serde(default)]
     pub nights: Vec<usize>,
     #[serde(default)]

@@ -10,7 +10,8 @@ use crate::mission::{
 };
 use crate::scene::Corrections;
 use crate::table::Table;
-use crate::traverse::{Calendar, Rover, Waypoint};
+use crate::terrain::Rover;
+use crate::traverse::{Calendar, Waypoint};
 
 pub fn mission(mission: &Mission, folder: &Path) -> schema::Mission {
     let Mission {
@@ -238,6 +239,7 @@ pub fn plan(plan: &SavedPlan) -> schema::Plan {
     schema::Plan {
         planner: plan.planner.name().to_owned(),
         waypoints: waypoints(&plan.waypoints),
+        path: plan.path.clone().map(|path| path.legs),
         nights: plan.nights.clone(),
         budget: plan.budget,
         inputs: plan.inputs.clone().map(|inputs| inputs.0),
@@ -252,7 +254,7 @@ fn waypoints(waypoints: &[Waypoint]) -> Vec<schema::Waypoint> {
         .collect()
 }
 
-fn area(PixelRect { col, row, width, height }: PixelRect) -> schema::Area {
+pub fn area(PixelRect { col, row, width, height }: PixelRect) -> schema::Area {
     schema::Area { col, row, width, height }
 }
 

@@ -29,13 +29,16 @@ impl Calendar {
         mut plan: impl FnMut(&Problem<'_>, &Objective) -> Result<Vec<Waypoint>>,
         progress: &Progress,
     ) -> Result<Vec<Waypoint>> {
-        let gain_bits = |route: &[Waypoint]| {
-            Score::on_any_budget(route, problem, objective, progress).map(|score| score.gain_bits)
+        let score_bits = |route: &[Waypoint]| {
+            Score::of_walk(route, problem, objective, progress).map(|score| score.score_bits)
         };
         let measured = |part: &[Waypoint]| {
             part.iter().filter(|stop| stop.measure).map(|stop| stop.pixel).collect_vec()
         };
-        let lattice = problem.ground.lattice();
+        let ground = problem.ground;
+        if self.days == 1 {
+            return plan(problem, objective);
+        }
         let mut route = self.fit_whole(problem, objective, &mut plan, progress)?;
         // Only once the first days are settled is it known what they leave for the others.
         for days_past in (1..self.days).step_by(self.days.div_ceil(MOST_REPLANS)) {
@@ -44,15 +47,19 @@ impl Calendar {
             let (head, tail) = route.split_at(night + 1);
             let rest = problem.rest(
                 days_past as f64 * self.daily_budget(problem),
-                lattice.nearest_site(head[night].pixel),
-                &measured(tail).into_iter().map(|pixel| lattice.nearest_site(pixel)).collect_vec(),
+                ground.site_of(&head[night]),
+                &tail
+                    .iter()
+                    .filter(|stop| stop.measure)
+                    .map(|stop| ground.site_of(stop))
+                    .collect_vec(),
             );
             let later = Self { days: self.days - days_past, ..*self };
             let tail =
                 later.fit_whole(&rest, &objective.after(&measured(head)), &mut plan, progress)?;
             let mut other = [head, &tail[1..]].concat();
             other[night].measure |= tail[0].measure;
-            if self.nights(&other, problem).is_ok() && gain_bits(&other)? > gain_bits(&route)? {
+            if self.nights(&other, problem).is_ok() && score_bits(&other)? > score_bits(&route)? {
                 route = other;
             }
         }
@@ -73,21 +80,19 @@ impl Calendar {
             .into_iter()
             .dedup()
         {
-            let planned =
-                self.sheltered(plan(&problem.with_budget(budget)?, objective)?, problem)?;
+            let planned = self.sheltered(plan(&problem.with_budget(budget)?, objective)?, problem);
             let fits = self.nights(&planned, problem).is_ok();
             let route = if fits {
                 Some(planned.clone())
             } else {
                 self.cut_short(&planned, problem, objective, progress)?
             };
-            let gain_bits = |route: &Vec<_>| {
-                Score::on_any_budget(route, problem, objective, progress)
-                    .map(|score| score.gain_bits)
+            let score_bits = |route: &Vec<_>| {
+                Score::of_walk(route, problem, objective, progress).map(|score| score.score_bits)
             };
-            let gain_bits = route.as_ref().map_or(Ok(f64::MIN), gain_bits)?;
-            if gain_bits > best.0 {
-                best = (gain_bits, route.unwrap_or(planned));
+            let score_bits = route.as_ref().map_or(Ok(f64::MIN), score_bits)?;
+            if score_bits > best.0 {
+                best = (score_bits, route.unwrap_or(planned));
             }
             if fits {
                 break;
@@ -97,20 +102,16 @@ impl Calendar {
     }
 
     /// The route with a detour to level ground wherever a day could not end otherwise.
-    pub fn sheltered(
-        &self,
-        mut route: Vec<Waypoint>,
-        problem: &Problem<'_>,
-    ) -> Result<Vec<Waypoint>> {
+    pub fn sheltered(&self, mut route: Vec<Waypoint>, problem: &Problem<'_>) -> Vec<Waypoint> {
         let ground = problem.ground;
         for _ in 1..self.days {
-            let cut = self.cut(&route, problem)?;
+            let cut = self.cut(&route, problem);
             let Some((turn, shelter)) = self.shelter(&cut, problem) else { break };
             let detour = ground.walk_through([cut.passed[turn].0, shelter, cut.passed[turn].0]);
-            let passing = |site| Waypoint { pixel: ground.lattice().pixel(site), measure: false };
+            let passing = |site| Waypoint { pixel: ground.sites().pixel(site), measure: false };
             route.splice(turn + 1..turn + 1, detour.into_iter().skip(1).map(passing));
         }
-        Ok(route)
+        route
     }
 
     /// For a stranded rover, the latest waypoint from which a safe site is in reach, and that site.
@@ -138,7 +139,7 @@ impl Calendar {
         objective: &Objective,
         progress: &Progress,
     ) -> Result<Option<Vec<Waypoint>>> {
-        let Cut { passed, nights, stranded_at } = self.cut(route, problem)?;
+        let Cut { passed, nights, stranded_at } = self.cut(route, problem);
         let finish_after = |last: usize| {
             let days_past = nights.partition_point(|&night| night < last);
             let morning = days_past.checked_sub(1).map_or(0.0, |night| passed[nights[night]].1);
@@ -153,9 +154,9 @@ impl Calendar {
                 self.days.checked_sub(days_past)?,
                 progress,
             )?;
-            let (lattice, mut stops) = (problem.ground.lattice(), course.stop_sites().peekable());
+            let (sites, mut stops) = (problem.ground.sites(), course.stop_sites().peekable());
             let tail = tail.into_iter().map(|site| Waypoint {
-                pixel: lattice.pixel(site),
+                pixel: sites.pixel(site),
                 measure: stops.next_if_eq(&site).is_some(),
             });
             let whole = route[..=last].iter().copied().chain(tail).collect_vec();
@@ -234,11 +235,8 @@ impl Calendar {
         objective: &Objective,
         progress: &Progress,
     ) -> Result<Vec<Waypoint>> {
-        let sites = route
-            .iter()
-            .map(|stop| problem.ground.lattice().nearest_site(stop.pixel))
-            .collect_vec();
-        let gains = objective.gains_at(sites.iter().copied().unique(), usize::MAX, progress)?;
+        let sites = route.iter().map(|stop| problem.ground.site_of(stop)).collect_vec();
+        let gains = objective.scores_at(sites.iter().copied().unique(), progress)?;
         let mut tally = Tally::new(&gains);
         tally.add_all(
             sites.iter().zip(&route).filter(|(_, stop)| stop.measure).map(|(&site, _)| site),

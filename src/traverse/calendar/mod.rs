@@ -64,7 +64,7 @@ impl Calendar {
         if self.days == 1 {
             return Ok(Vec::new());
         }
-        let Cut { nights, stranded_at, .. } = self.cut(waypoints, problem)?;
+        let Cut { nights, stranded_at, .. } = self.cut(waypoints, problem);
         let daily = problem.ground.resource().quantity(self.daily_budget(problem));
         if stranded_at.is_some() {
             let from = waypoints[nights.last().copied().unwrap_or(0)].pixel;
@@ -86,20 +86,20 @@ impl Calendar {
         Ok(nights)
     }
 
-    fn cut(&self, route: &[Waypoint], problem: &Problem<'_>) -> Result<Cut> {
+    fn cut(&self, route: &[Waypoint], problem: &Problem<'_>) -> Cut {
         let (ground, daily) = (problem.ground, self.daily_budget(problem));
-        let passed = passed(route, problem)?.into_iter();
+        let passed = passed(route, problem).into_iter();
         let passed = passed.map(|(site, usage)| (site, usage.of(ground.resource()))).collect_vec();
         let (mut nights, mut first, mut morning) = (Vec::new(), 0, 0.0);
         loop {
             let end = passed.partition_point(|(_, cost)| cost - morning <= daily);
             if end == passed.len() {
-                return Ok(Cut { passed, nights, stranded_at: None });
+                return Cut { passed, nights, stranded_at: None };
             }
             let will_do =
                 |&index: &usize| passed[index].1 > morning && self.is_safe(ground, passed[index].0);
             let Some(night) = (first..end).rfind(will_do) else {
-                return Ok(Cut { passed, nights, stranded_at: Some(end.saturating_sub(1)) });
+                return Cut { passed, nights, stranded_at: Some(end.saturating_sub(1)) };
             };
             nights.push(night);
             (first, morning) = (night + 1, passed[night].1);

@@ -1,8 +1,6 @@
 //! Binney and Sukhatme's branch and bound with a receding horizon: find the best few steps, take
 //! the first, and look again.
 
-use itertools::Itertools;
-
 use super::Task;
 use super::walker::{Leg, Walker};
 use crate::Result;
@@ -55,12 +53,19 @@ fn branch(
 /// best within two legs does, and so on.
 fn most_gain_within(task: &Task<'_>, walker: &Walker<'_>, steps: usize) -> f64 {
     let (mut greatest, mut total) = (0.0, 0.0);
-    for radius in 1..=steps as isize {
-        let ring = (-radius..=radius).cartesian_product(-radius..=radius);
-        greatest = (ring.filter(|(across, down)| across.abs().max(down.abs()) == radius))
-            .filter_map(|offset| task.ground.lattice().beside(walker.site(), offset.into()))
-            .map(|site| walker.tally().greatest_marginal(site))
-            .fold(greatest, f64::max);
+    let mut within = vec![walker.site()];
+    let mut inner = 0;
+    for _ in 0..steps {
+        let rim = inner..within.len();
+        inner = within.len();
+        for index in rim {
+            for (site, _) in task.ground.legs_from(within[index]) {
+                if !within.contains(&site) {
+                    greatest = walker.tally().greatest_marginal(site).max(greatest);
+                    within.push(site);
+                }
+            }
+        }
         total += greatest;
     }
     total

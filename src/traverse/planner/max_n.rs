@@ -12,7 +12,7 @@ use super::Task;
 use super::padding::padded;
 use crate::Result;
 use crate::traverse::Site;
-use crate::traverse::course::Target;
+use crate::traverse::course::Destination;
 use crate::traverse::field::Field;
 use crate::traverse::gains::Tally;
 
@@ -52,7 +52,7 @@ struct Part {
 
 impl Recursion<'_> {
     /// Leaves the tally as it finds it.
-    fn best(&mut self, from: Site, to: &Target, budget: f64) -> Result<Part> {
+    fn best(&mut self, from: Site, to: &Destination, budget: f64) -> Result<Part> {
         self.task.progress.check()?;
         let ground = self.task.ground;
         let mut best = self.cheapest(from, to);
@@ -77,7 +77,7 @@ impl Recursion<'_> {
             handfuls.filter_map(|h| h.iter().min_by(|a, b| detour(**a).total_cmp(&detour(**b))))
         {
             let share = (budget / 2.0).max(outwards[middle]).min(budget - to.field[middle]);
-            let mut part = self.best(from, &Target::new(ground, Some(middle), budget), share)?;
+            let mut part = self.best(from, &Destination::at(ground, middle, budget), share)?;
             self.tally.add_all(part.new_sites.iter().copied());
             let second = self.best(middle, to, budget - part.cost)?;
             part.new_sites.iter().for_each(|&site| self.tally.remove(site));
@@ -92,7 +92,7 @@ impl Recursion<'_> {
         Ok(best)
     }
 
-    fn cheapest(&self, from: Site, to: &Target) -> Part {
+    fn cheapest(&self, from: Site, to: &Destination) -> Part {
         let mut walk = vec![from];
         self.task.descend(&mut walk, &to.field, &self.tally);
         let new_sites = walk.iter().copied().filter(|&site| self.tally.is_open(site)).collect();

@@ -22,6 +22,7 @@ pub(super) use task::{Task, Visit};
 use super::gains::Gains;
 use super::{Objective, Problem, Score, Site};
 use crate::geo::Pixel;
+use crate::terrain::Resource;
 use crate::work::Progress;
 use crate::{Error, Result};
 
@@ -59,7 +60,7 @@ pub struct Settings {
 /// A planned route with its figures.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Traverse {
-    /// Every site passed, in order.
+    /// Its waypoints, in order.
     pub waypoints: Vec<Waypoint>,
     /// The distance driven.
     pub length_m: f64,
@@ -71,9 +72,11 @@ pub struct Traverse {
     pub cost: f64,
     /// What it was allowed to cost.
     pub budget: f64,
-    /// The expected gain, weighted by the regions' priorities.
+    /// The expected information gain.
     pub gain_bits: f64,
-    /// A gain that no traverse within the budget exceeds. Only `search` gives one.
+    /// That weighted by the regions' priorities, with the values of the targets.
+    pub score_bits: f64,
+    /// A score that no traverse within the budget exceeds. Only `search` gives one.
     pub bound_bits: Option<f64>,
     /// The time that went into gain curves.
     pub curves_s: f64,
@@ -118,7 +121,7 @@ impl Planner {
     /// What it does, in a sentence.
     pub fn summary(self) -> &'static str {
         match self {
-            Self::Direct => "Takes the cheapest route to the goal.",
+            Self::Direct => "Takes the cheapest path to the goal, and measures along it.",
             Self::Random => "Steps to random neighbours for as long as the budget allows.",
             Self::MaxN => "Measures at as many sites as it can, whatever they would tell.",
             Self::Greedy => "Steps to the neighbour with the greatest gain.",
@@ -153,8 +156,8 @@ impl Planner {
         mut draft: impl FnMut(Vec<Waypoint>),
         progress: &Progress,
     ) -> Result<Traverse> {
-        let lattice = problem.ground.lattice();
-        let waypoints = |route: &[Visit]| route.iter().map(|v| v.waypoint(lattice)).collect_vec();
+        let sites = problem.ground.sites();
+        let waypoints = |route: &[Visit]| route.iter().map(|v| v.waypoint(sites)).collect_vec();
         let began = Instant::now();
         let gains = self.gains(problem, objective, progress)?;
 
@@ -166,13 +169,13 @@ impl Planner {
         let search_s = search_began.elapsed().as_secs_f64();
 
         let waypoints = waypoints(&route);
-        let score = Score::new(&waypoints, problem, objective, progress)?;
+        let score = Score::of_walk(&waypoints, problem, objective, progress)?;
         Ok(Traverse {
             // The two are summed in different orders.
-            bound_bits: bound_bits.map(|bits| bits.max(score.gain_bits)),
+            bound_bits: bound_bits.map(|bits| bits.max(score.score_bits)),
             curves_s: began.elapsed().as_secs_f64() - search_s,
             search_s,
-            ..Traverse::of(&score, problem)
+            ..Traverse::of(&score, problem.ground.resource(), problem.budget())
         })
     }
 
@@ -237,15 +240,16 @@ pub fn gain_by_budget(
 
 impl Traverse {
     /// A route that took no search.
-    pub fn of(score: &Score, problem: &Problem<'_>) -> Self {
+    pub fn of(score: &Score, resource: Resource, budget: f64) -> Self {
         Self {
             waypoints: score.waypoints.iter().map(|scored| scored.waypoint).collect(),
             length_m: score.usage.length_m,
             time_s: score.usage.time_s,
             energy_wh: score.usage.energy_wh,
-            cost: score.cost,
-            budget: problem.budget(),
+            cost: score.usage.of(resource),
+            budget,
             gain_bits: score.gain_bits,
+            score_bits: score.score_bits,
             bound_bits: None,
             curves_s: 0.0,
             search_s: 0.0,

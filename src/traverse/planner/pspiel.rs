@@ -16,7 +16,7 @@ use super::Task;
 use super::padding::padded;
 use crate::Result;
 use crate::traverse::Site;
-use crate::traverse::course::Target;
+use crate::traverse::course::Destination;
 use crate::traverse::field::Field;
 use crate::traverse::gains::Tally;
 
@@ -52,7 +52,7 @@ pub fn walk(task: &Task<'_>) -> Result<Vec<Site>> {
 
 /// Neighbouring sites of one cluster.
 struct Chain {
-    head: Target,
+    head: Destination,
     links: Vec<Link>,
 }
 
@@ -88,7 +88,7 @@ fn draw_chains<'a>(
         let (site, to_goal) = (links[0].site, &task.course.goal().field);
         let is_useful = |from, cost| reach[from] + cost + to_goal[site] <= task.allowance;
         let field = Field::towards(task.ground, site, is_useful).into();
-        Ok(Chain { head: Target { site: Some(site), field }, links })
+        Ok(Chain { head: Destination { site: Some(site), field }, links })
     });
     stops.chain(chains).collect()
 }

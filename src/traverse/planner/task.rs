@@ -8,7 +8,7 @@ use super::{Settings, Waypoint};
 use crate::traverse::course::Course;
 use crate::traverse::field::Field;
 use crate::traverse::gains::{Gains, Tally};
-use crate::traverse::{Ground, Lattice, Problem, Site};
+use crate::traverse::{Ground, Problem, Site, Sites};
 use crate::work::Progress;
 
 /// All that a planner is given.
@@ -112,7 +112,7 @@ impl<'a> Task<'a> {
 }
 
 impl Visit {
-    pub fn waypoint(self, lattice: &Lattice) -> Waypoint {
-        Waypoint { pixel: lattice.pixel(self.site), measure: self.measure }
+    pub fn waypoint(self, sites: &Sites) -> Waypoint {
+        Waypoint { pixel: sites.pixel(self.site), measure: self.measure }
     }
 }

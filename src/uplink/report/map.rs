@@ -10,7 +10,7 @@ use maud::{Markup, html};
 
 use super::swatch;
 use crate::analysis::{Beliefs, overview};
-use crate::geo::{Pixel, PixelRect, Ruler};
+use crate::geo::{PixelRect, Ruler};
 use crate::mission::Mission;
 use crate::quantity::{length, round_below};
 use crate::raster::{Label, Rgb};
@@ -37,12 +37,11 @@ pub fn figure(
     let [across_m, down_m] = ruler.pixel_size_m(area.middle());
     let scale = WIDTH / (f64::from(area.width) * across_m);
     let height = (f64::from(area.height) * down_m * scale).round();
-    let place = |pixel: Pixel| {
-        let [x, y] = pixel.centre();
+    let place = |[x, y]: [f64; 2]| {
         [(x - f64::from(area.col)) * across_m, (y - f64::from(area.row)) * down_m]
             .map(|metres| (metres * scale).round())
     };
-    let line = plan.stops.iter().map(|stop| place(stop.pixel).iter().join(",")).join(" ");
+    let line = plan.stops.iter().map(|stop| place(stop.scene_position).iter().join(",")).join(" ");
     let mut marks = Vec::<(usize, [f64; 2], bool)>::new();
     let nights_first = plan
         .stops
@@ -52,7 +51,7 @@ pub fn figure(
     for (index, stop) in
         nights_first.filter(|(index, stop)| stop.measure || stop.is_overnight || *index == 0)
     {
-        let [x, y] = place(stop.pixel);
+        let [x, y] = place(stop.scene_position);
         if marks.iter().all(|(_, [a, b], _)| (a - x).hypot(b - y) >= MARK_SPACING) {
             marks.push((index, [x, y], stop.is_overnight || index == 0));
         }

@@ -44,7 +44,8 @@ pub fn page(sheet: &Sheet, beliefs: Option<&Beliefs>, scene: Option<&Image>) -> 
                 h1 { (sheet.title()) }
                 dl.figures { @for (name, figure) in figures { div { dt { (name) } dd { (figure) } } } }
                 (map::figure(mission, plan, beliefs, scene)?)
-                @if let Some(beliefs) = beliefs { (questions(mission, plan, beliefs)) }
+                (checks(plan))
+                @if let Some(beliefs) = beliefs.filter(|beliefs| !beliefs.regions.is_empty()) { (questions(mission, plan, beliefs)) }
                 @for day in plan.each_day() { (stops(plan, &day)) }
                 @if let Some(beliefs) = beliefs { (hypotheses(mission, beliefs)) }
                 h2 { "How this plan was made" }
@@ -58,6 +59,17 @@ pub fn page(sheet: &Sheet, beliefs: Option<&Beliefs>, scene: Option<&Image>) -> 
         }
     };
     Ok(page.into_string() + "\n")
+}
+
+fn checks(plan: &CommandPlan) -> Markup {
+    html! {
+        h2 { "Checks" }
+        table {
+            @for check in &plan.checks.list {
+                tr { th { (check.title()) } td { (check.result.name()) } td.quiet { (check.detail) } }
+            }
+        }
+    }
 }
 
 /// The regions that the plan measures, those that it expects most of first.
@@ -147,6 +159,7 @@ fn stops(plan: &CommandPlan, day: &CommandPlan) -> Markup {
                     td { (stop.pixel) }
                     td { @if let Some((_, name)) = &stop.region { (name) } }
                     td {
+                        @if let Some(target) = &stop.target { b { (target) } " " }
                         @if stop.is_pinned { span.tag { "Pinned" } }
                         @if let Some(reason) = &stop.reason { "Tells " (reason.tells_apart()) " " }
                         @if stop.is_overnight { span.tag { "Overnight" } }

@@ -22,21 +22,6 @@ fn scene() -> Grid {
 }
 
 #[test]
-fn a_profile_has_a_height_for_each_pixel_of_a_finer_model() {
-    let folder = tempdir().unwrap();
-    let model = grid_in("EPSG:32611", [318_000.0, 4_160_000.0], 4.0, [300, 300]);
-    let path = write(&folder, &model, |col, _| if col == 135 { f32::NAN } else { col as f32 });
-    let terrain = Terrain::open(path, &scene()).unwrap();
-    let profile = terrain.profile([24.5, 3.5], [27.5, 3.5]).unwrap();
-    assert_eq!(profile.len(), 16);
-    for (height, col) in profile.into_iter().zip(122..) {
-        assert_eq!(height.is_nan(), col == 135);
-        assert!(col == 135 || (height - col as f32).abs() < 1e-3, "{height} at {col}");
-    }
-    assert!(terrain.profile([100.5, 3.5], [101.5, 3.5]).unwrap().iter().all(|h| h.is_nan()));
-}
-
-#[test]
 fn a_coarser_class_map_gives_each_pixel_the_class_under_it() {
     let (folder, scene) = (tempdir().unwrap(), scene());
     // Seven of the scene's pixels a side, from its third column, and too short for it.
@@ -73,8 +58,8 @@ fn mars_lines_up_across_its_many_spheres() {
     let [lon, lat] = [8_142_638.5, -276_567.5].map(|metres: f64| metres / 3_396_190.0);
     let centre = [(lon - std::f64::consts::PI) * 3_376_200.0, lat * 3_376_200.0];
     let scene = grid_in("+proj=eqc +lon_0=180 +R=3376200", centre, 0.25, [40, 40]);
-    let profile = Terrain::open(gale, &scene).unwrap().profile([0.0; 2], [20.0; 2]).unwrap();
-    assert_near(profile[0].into(), -4460.2, 0.01);
+    let [x, y] = Terrain::open(gale, &scene).unwrap().registration().position([0.0; 2]);
+    assert!((x - 232.5).hypot(y - 112.5) < 0.01);
 }
 
 #[test]

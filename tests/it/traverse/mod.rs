@@ -4,5 +4,4 @@ mod optimality;
 mod orienteering;
 mod rules;
 mod simulation;
-mod terrain;
 mod world;

@@ -45,7 +45,10 @@ fn exhaustive_gain_bits(case: &Case, known: &mut HashMap<Belief, Vec<f64>>) -> f
         counts.into_iter().filter_map(gain).sum::<f64>()
     };
     (cheapest.into_keys())
-        .filter(|&(at, _)| request.goal.is_none_or(|goal| site(goal) == at))
+        .filter(|&(at, _)| match request.goal {
+            Some(goal) => site(goal) == at,
+            None => ground.slope_deg(at) <= request.end_slope_deg,
+        })
         .filter(|(_, measured)| request.stops.iter().all(|&stop| measured >> site(stop) & 1 == 1))
         .map(|(_, measured)| gain(measured))
         .fold(0.0, f64::max)
@@ -59,9 +62,9 @@ fn search_equals_exhaustive_search_and_its_bound_is_no_lower() {
     for (seed, size) in (0..100).zip(sizes) {
         let Some(case) = Case::random(size, 7.0, seed) else { continue };
         let best_bits = exhaustive_gain_bits(&case, &mut curves);
-        let Traverse { gain_bits, bound_bits, .. } =
+        let Traverse { score_bits, bound_bits, .. } =
             case.plan(Planner::Search, Settings::default());
-        assert!((gain_bits - best_bits).abs() < 1e-9, "seed {seed}: {gain_bits} for {best_bits}");
+        assert!((score_bits - best_bits).abs() < 1e-9, "seed {seed}: {score_bits} for {best_bits}");
         // The least effort gives the poorest route, which cannot prop the bound up.
         let hasty = case.plan(Planner::Search, Settings { effort: 0.0, ..Settings::default() });
         assert!(

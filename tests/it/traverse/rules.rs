@@ -6,13 +6,15 @@ use itertools::Itertools;
 use ndarray::Array2;
 use outcrop::geo::Pixel;
 use outcrop::raster::Labels;
+use outcrop::terrain::{Resource, Rover, Surface, Usage};
 use outcrop::traverse::*;
 use outcrop::work::Progress;
 use outcrop::{Error, Result};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::world::{World, distance_m};
+use super::world::World;
+use crate::routes::{flat, hilly};
 
 /// A random request on hilly ground with keep-out zones, for any resource and kind of goal.
 pub struct Case {
@@ -29,20 +31,22 @@ impl Case {
         let world = World::random(size, 9, seed);
         let blocked = Array2::from_shape_fn((size[1], size[0]), |_| rng.random_bool(0.06).into());
         let forbidden = Labels::from_array(blocked.view());
-        let height_m = |[x, y]: [f64; 2]| (60.0 * (x + seed as f64).sin() * (0.7 * y).cos()) as f32;
-        let profile = |a, b| Ok(vec![height_m(a), height_m(b)]);
-        let profile: Option<&Profile<'_>> = rng.random_bool(0.7).then_some(&profile);
-        let survey = Survey { distance_m: &distance_m, forbidden: &forbidden, profile };
-        let rover = Rover { max_slope_deg: 15.0, measure_time_s: 500.0, ..Rover::default() };
+        let height_m = |(row, col): (usize, usize)| {
+            40.0 * (col as f32 + seed as f32).sin() * (0.7 * row as f32).cos()
+        };
+        let rover = Rover { max_slope_deg: 10.0, measure_time_s: 500.0, ..Rover::default() };
+        let surface = match rng.random_bool(0.7) && size[0].min(size[1]) >= 3 {
+            true => hilly(Array2::from_shape_fn((size[1], size[0]), height_m), 200.0, rover),
+            false => flat(size.map(|side| side as u32), 200.0, rover),
+        };
         let resource = Resource::ALL[rng.random_range(0..3)];
-        let ground = Ground::new(&world.lattice, survey, rover, resource, &Progress::default());
-        let ground = ground.unwrap();
+        let ground = world.ground(Surface { keep_out: forbidden.clone(), ..surface }, resource);
 
         let [start, goal, stops @ ..] =
             [(); 5].map(|()| world.lattice.pixel(rng.random_range(0..world.lattice.sites())));
         let goal = [Some(goal), Some(goal), Some(start), None][rng.random_range(0..4)];
         let stops = stops[..rng.random_range(0..6usize).saturating_sub(2)].to_vec();
-        let mut request = Request { start, goal, stops, budget: None };
+        let mut request = Request { start, goal, stops, budget: None, end_slope_deg: 6.0 };
         let least = Problem::new(&ground, &request).ok()?.least_budget();
         let flat_leg = Usage { length_m: 200.0, time_s: 400.0, energy_wh: 17.0 }.of(resource);
         request.budget = Some(least + flat_leg * rng.random_range(-1.0..spare_legs).max(0.0));
@@ -63,6 +67,10 @@ impl Case {
         let pixels = waypoints.iter().map(|waypoint| waypoint.pixel).collect_vec();
         assert_eq!(pixels[0], self.request.start);
         assert!(self.request.goal.is_none_or(|goal| pixels.last() == Some(&goal)));
+        let end = self.world.lattice.site(pixels[pixels.len() - 1]).unwrap();
+        assert!(
+            self.request.goal.is_some() || self.ground.slope_deg(end) <= self.request.end_slope_deg
+        );
         let measured = waypoints.iter().filter(|w| w.measure).map(|w| w.pixel).collect_vec();
         assert!(measured.iter().all_unique());
         assert!(self.request.stops.iter().all(|stop| measured.contains(stop)));
@@ -74,7 +82,9 @@ impl Case {
             let touched = [a, b, Pixel::new(a.col, b.row), Pixel::new(b.col, a.row)];
             assert!(touched.iter().all(|&pixel| self.forbidden.get(pixel) == 0));
             cost += match resource {
-                Resource::Distance => distance_m(a.centre(), b.centre()),
+                Resource::Distance => {
+                    200.0 * f64::from(a.col.abs_diff(b.col) + a.row.abs_diff(b.row)).sqrt()
+                }
                 _ => self.ground.leg(site(a), site(b)).unwrap().of(resource),
             };
         }
@@ -91,9 +101,9 @@ fn every_planner_obeys_the_request() {
         let bound_bits = traverses[6].bound_bits.unwrap();
         for traverse in &traverses {
             case.assert_obeyed_by(&traverse.waypoints);
-            assert!(traverse.gain_bits <= bound_bits + 1e-9, "seed {seed}");
+            assert!(traverse.score_bits <= bound_bits + 1e-9, "seed {seed}");
             let pixels = || traverse.waypoints.iter().map(|waypoint| waypoint.pixel);
-            assert!(pixels().all(|p| reach[[p.row as usize, p.col as usize]]));
+            assert!(pixels().all(|p| reach[case.world.lattice.site(p).unwrap()]));
         }
     }
 }
@@ -157,31 +167,23 @@ fn many_stops_are_put_in_order() -> Result<()> {
 }
 
 #[test]
-fn scoring_names_the_broken_rule() -> Result<()> {
-    let world = World::random([5, 5], 3, 0);
-    let (ground, objective) = (world.flat_ground(), world.objective());
-    let route = Request::between(Pixel::new(0, 0), Pixel::new(2, 0));
-    let problem = Problem::new(&ground, &Request { stops: vec![Pixel::new(1, 0)], ..route })?;
-    let score = |cols: &[u32], measure| {
-        let waypoints = cols.iter().map(|&col| Waypoint { pixel: Pixel::new(col, 0), measure });
-        Score::new(&waypoints.collect_vec(), &problem, &objective, &Progress::default())
-    };
-    let good = score(&[0, 1, 2], true)?;
-    assert_eq!(
-        good.waypoints.iter().map(|w| w.so_far.time_s).collect_vec(),
-        [120.0, 640.0, 1160.0]
-    );
-    assert_eq!(good.waypoints.iter().map(|w| w.gain_bits).sum::<f64>(), good.gain_bits);
-    for (cols, measure, rule) in [
-        (&[1, 2][..], true, "begin at the start"),
-        (&[0, 1], true, "end at the goal"),
-        (&[0, 1, 2], false, "required stop 1,0"),
-        (&[0, 1, 0, 1, 2], true, "twice at 0,0"),
-        (&[0, 1, 3, 2], true, "from 1,0 to 3,0"),
-        (&[0, 1, 9, 2], true, "not a site"),
-    ] {
-        let message = score(cols, measure).unwrap_err().to_string();
-        assert!(message.contains(rule), "{message}");
+fn a_budget_can_be_spent_to_the_last_metre() -> Result<()> {
+    let (ground, start) = (World::random([2, 1], 1, 0).flat_ground(), Pixel::new(0, 0));
+    for (budget, reached) in [(400.0, true), (400f64.next_down(), false)] {
+        let request = Request { budget: Some(budget), ..Request::between(start, start) };
+        assert_eq!(Problem::new(&ground, &request)?.reach()[1], reached);
     }
+    let refusal = |budget| {
+        let request = Request { budget: Some(budget), ..Request::between(start, Pixel::new(1, 0)) };
+        Problem::new(&ground, &request).unwrap_err().to_string()
+    };
+    assert!(refusal(199.9).contains("200 m would do"));
+    assert!(refusal(f64::NAN).contains("must be 0 m or more"));
     Ok(())
+}
+
+#[test]
+fn a_rover_that_cannot_move_is_refused() {
+    let error = Rover { speed_m_s: 0.0, ..Rover::default() }.check().unwrap_err();
+    assert_eq!(error.to_string(), "the rover's speed must be above 0 m/s");
 }

@@ -6,10 +6,11 @@ use std::sync::{Arc, LazyLock};
 
 use ndarray::Array2;
 use outcrop::belief::{Belief, Likelihood, normalised};
-use outcrop::geo::{Grid, Pixel};
+use outcrop::geo::{Grid, Pixel, Ruler};
 use outcrop::raster::{Label, Labels};
 use outcrop::scene::ClassMap;
 use outcrop::table::Table;
+use outcrop::terrain::{DriveGrid, Resource, Rover, Surface};
 use outcrop::traverse::*;
 use outcrop::work::Progress;
 use rand::{RngExt, SeedableRng};
@@ -34,10 +35,6 @@ pub struct World {
     pub regions: Labels,
     pub interests: BTreeMap<Label, Interest>,
     pub curves: Arc<GainCurves>,
-}
-
-pub fn distance_m(a: [f64; 2], b: [f64; 2]) -> f64 {
-    200.0 * (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
 impl World {
@@ -66,14 +63,21 @@ impl World {
     }
 
     pub fn objective(&self) -> Objective {
-        Objective::new(&self.lattice, &self.regions, self.interests.clone(), self.curves.clone())
+        let sites = Sites::of_lattice(&self.lattice).into();
+        Objective::new(&sites, &self.regions, self.interests.clone(), self.curves.clone())
     }
 
     pub fn flat_ground(&self) -> Ground {
-        let survey =
-            Survey { distance_m: &distance_m, forbidden: &Labels::new(1, 1), profile: None };
-        let (rover, progress) = (Rover::default(), Progress::default());
-        Ground::new(&self.lattice, survey, rover, Resource::Distance, &progress).unwrap()
+        let area = self.regions.bounds();
+        let ruler =
+            Ruler::new(&Grid { pixel_size_m: Some(200.0), ..Grid::plain(area.width, area.height) });
+        self.ground(Surface::flat(area, ruler.unwrap(), Rover::default()), Resource::Distance)
+    }
+
+    pub fn ground(&self, surface: Surface, resource: Resource) -> Ground {
+        let progress = Progress::default();
+        let grid = DriveGrid::new(surface, resource, &progress).unwrap();
+        Ground::on_lattice(grid.into(), &self.lattice, None, &progress).unwrap()
     }
 
     fn new(regions: Labels, interests: BTreeMap<Label, Interest>, curves: Arc<GainCurves>) -> Self {

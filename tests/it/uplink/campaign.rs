@@ -188,7 +188,14 @@ impl Campaign {
 
 /// A plan that no planner has made.
 pub fn plan_through(waypoints: Vec<Waypoint>, nights: Vec<usize>) -> SavedPlan {
-    SavedPlan { planner: Planner::default(), waypoints, nights, budget: None, inputs: None }
+    SavedPlan {
+        planner: Planner::default(),
+        waypoints,
+        path: None,
+        nights,
+        budget: None,
+        inputs: None,
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ use ndarray::Array2;
 use outcrop::geo::{Pixel, PixelRect};
 use outcrop::mission::{Edit, HypothesisEdit, Mission, RegionEdit, RouteEdit};
 use outcrop::raster::{Labels, Shape};
+use outcrop::terrain::{Resource, Rover};
 use outcrop::traverse::*;
 use outcrop::work::Progress;
 use rand::{RngExt, SeedableRng};
@@ -12,6 +13,8 @@ use rand_pcg::Pcg64Mcg;
 
 use super::{list, new_mission_on, number, pixel, rows};
 use crate::cli::{NEW_WORLD, Shell};
+use crate::routes::judge::Judge;
+use crate::routes::{drive_grid, hilly};
 use crate::support::{assert_near, shared};
 
 #[test]
@@ -19,19 +22,14 @@ fn each_day_keeps_its_budget_and_ends_on_level_ground() {
     let (progress, area, mut fitted) = (Progress::default(), PixelRect::of_size(24, 9), 0);
     for seed in 0..40 {
         let mut rng = Pcg64Mcg::seed_from_u64(seed);
-        // A site is steep or level by itself: each leg begins and ends with its site's slope.
-        let is_steep = Array2::from_shape_fn((9, 24), |_| rng.random_bool(0.88));
-        let rise_m = |[x, y]: [f64; 2]| if is_steep[[y as usize, x as usize]] { 1.5 } else { 0.0 };
-        let profile = |a, b| Ok(vec![0.0, rise_m(a), rise_m(a) + rise_m(b)]);
-        let distance_m = |a: [f64; 2], b: [f64; 2]| 10.0 * (a[0] - b[0]).hypot(a[1] - b[1]);
-        let survey = Survey {
-            distance_m: &distance_m,
-            forbidden: &Labels::new(24, 9),
-            profile: Some(&profile),
-        };
+        // Rough enough that few sites are fit for a night, and nowhere too rough to drive.
+        let heights_m = Array2::from_shape_fn((9, 24), |_| rng.random_range(0.0..26.0));
+        let judge = Judge { heights_m, size_m: 10.0, limit_deg: 10.0 };
+        let is_level = |site: &Pixel| judge.is_drivable([site.row as usize, site.col as usize]);
+        let rover = Rover { max_slope_deg: 89.0, ..Rover::default() };
+        let grid = drive_grid(&hilly(judge.heights_m.clone(), 10.0, rover), Resource::Distance);
         let lattice = Lattice::new(area, Pixel::default(), [1, 1]).unwrap();
-        let ground =
-            Ground::new(&lattice, survey, Rover::default(), Resource::Distance, &progress).unwrap();
+        let ground = Ground::on_lattice(grid, &lattice, None, &progress).unwrap();
         let (days, daily_m) = (rng.random_range(5..9), rng.random_range(46.0..62.0));
         let request = Request {
             budget: Some(days as f64 * daily_m),
@@ -41,7 +39,8 @@ fn each_day_keeps_its_budget_and_ends_on_level_ground() {
             Problem::new(&ground, &request).unwrap(),
             Calendar { days, overnight_slope_deg: 10.0 },
         );
-        let objective = outcrop::analysis::Stakes::none(Labels::new(24, 9)).objective(&lattice);
+        let objective =
+            outcrop::analysis::Stakes::none(Labels::new(24, 9)).objective(ground.sites());
         let planner = [Planner::Direct, Planner::Random][seed as usize % 2];
         let route = calendar
             .fit(
@@ -63,7 +62,7 @@ fn each_day_keeps_its_budget_and_ends_on_level_ground() {
         };
         let evenings = (1..days).fold(vec![request.start], |before, _| {
             let is_near = |site: &Pixel| before.iter().any(|&camp| gap_m(camp, *site) <= daily_m);
-            lattice.pixels().filter(|site| rise_m(site.centre()) == 0.0).filter(is_near).collect()
+            lattice.pixels().filter(is_level).filter(is_near).collect()
         });
         let is_possible = evenings.iter().any(|&camp| gap_m(camp, Pixel::new(23, 4)) <= daily_m);
         let nights = calendar.nights(&route, &problem);
@@ -71,13 +70,13 @@ fn each_day_keeps_its_budget_and_ends_on_level_ground() {
         let Ok(nights) = nights else { continue };
         fitted += 1;
         assert!(nights.len() < days && route.last().unwrap().pixel == Pixel::new(23, 4));
-        assert!(nights.iter().all(|&night| rise_m(route[night].pixel.centre()) == 0.0));
+        assert!(nights.iter().all(|&night| is_level(&route[night].pixel)));
         for (morning, evening) in
             [0].into_iter().chain(nights).chain([route.len() - 1]).tuple_windows()
         {
             let legs = route[morning..=evening].iter().tuple_windows();
             let driven_m: f64 =
-                legs.map(|(a, b)| distance_m(a.pixel.centre(), b.pixel.centre())).sum();
+                legs.map(|(a, b)| judge.length_m(&[a.pixel.centre(), b.pixel.centre()])).sum();
             assert!(driven_m <= daily_m, "seed {seed}");
         }
     }
@@ -126,7 +125,7 @@ fn the_days_of_a_week_export_one_by_one() {
     shell.assert_fails("export m.json --format csv --out sol.csv --day 7", "has no sol 7");
     shell.assert_fails(
         "plan m.json --resource distance --days 100 --daily-budget 9",
-        "does not reach the next site",
+        "has no site to stay overnight at within a day's 9 m",
     );
     shell.assert_fails(
         "plan m.json --resource time --days 2 --daily-budget 90000",

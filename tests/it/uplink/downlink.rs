@@ -115,12 +115,15 @@ fn the_next_day_starts_where_the_rover_really_is() {
     );
 
     // A metre of this map is 0.3% less on the ground, from east to west.
-    let approach_m =
-        shell.json("plan m.json --planner direct --daily-budget 90 --save")["approach_m"].as_f64();
-    assert_near(approach_m.unwrap(), 5.0, 0.01);
+    let plan = shell.json("plan m.json --planner direct --daily-budget 90 --save");
+    assert_near(
+        plan["length_m"].as_f64().unwrap(),
+        f64::hypot(0.9967 * 23.0, 4.0) + 0.9967 * 120.0,
+        0.02,
+    );
     shell.json("export m.json --format csv --out plan.csv");
     let plan = rows(shell.path("plan.csv"));
-    let first = plan[..3].iter().map(|row| {
+    let first = plan[..2].iter().map(|row| {
         (
             pixel(row).col,
             row["measure"].as_str(),
@@ -128,12 +131,7 @@ fn the_next_day_starts_where_the_rover_really_is() {
             row["day"].as_str(),
         )
     });
-    // The site at 80 has been measured from three metres off.
-    assert_eq!(
-        first.collect_vec(),
-        [(77, "false", 0.0, "2"), (80, "false", 5.0, "2"), (100, "true", 25.0, "2")]
-    );
-    assert_eq!(shell.json("plan m.json --planner direct --start 77,24")["approach_m"], 0.0);
+    assert_eq!(first.collect_vec(), [(77, "false", 0.0, "2"), (100, "true", 23.0, "2")]);
 }
 
 #[test]

@@ -50,7 +50,7 @@ impl Beam<'_> {
     ) -> Result<Vec<Site>> {
         let (stride, width) = self.resolution();
         let leg_cost = self.ground.typical_leg_cost();
-        let mut rivals = Rivals::new(self.ground.lattice(), self.course, stride, width);
+        let mut rivals = Rivals::new(self.ground.sites(), self.course, stride, width);
         let mut sweep = Sweep {
             beam: self,
             stride,
@@ -158,6 +158,10 @@ impl Sweep<'_> {
                 let tally = &self.tree.tally;
                 self.offer(to, tally.is_open(site).into(), tally.marginal(site));
             }
+        }
+        // Off the lattice, the way to finish may lie on none of the eight headings.
+        if !self.beam.ground.is_regular() {
+            self.offer_move(Label { heading: HOMEWARDS, ..from });
         }
     }
 

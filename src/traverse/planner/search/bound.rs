@@ -36,8 +36,9 @@ pub fn bound(task: &Task<'_>, walk: &[Site]) -> Result<f64> {
     let surpluses = groups.iter().map(|increments| surplus(increments, price).0);
     let mut least = price * most as f64 + surpluses.sum::<f64>();
 
-    let Some(mut walks) = TICKS_PER_LEG.iter().find_map(|&ticks| Walks::new(task, &tally, ticks))
-    else {
+    // A tour of targets takes shortcuts, which are not among the walks.
+    let mut ticks = TICKS_PER_LEG.iter().filter(|_| task.gains.targets.is_empty());
+    let Some(mut walks) = ticks.find_map(|&ticks| Walks::new(task, &tally, ticks)) else {
         return Ok(at_stops + least);
     };
     let mut prices =
@@ -95,8 +96,8 @@ struct Place {
     group: Option<usize>,
     /// What stopping here for good earns: nothing at a goal, and minus infinity elsewhere.
     ending: f64,
-    /// How far back each leg moves the state; past the first where there is no leg.
-    legs: [usize; 8],
+    /// How far back each leg moves the state.
+    legs: Vec<usize>,
 }
 
 impl Walks {
@@ -113,7 +114,7 @@ impl Walks {
         let legs = sites.iter().flat_map(|&site| ground.legs_from(site));
         let least_kept = legs.map(|leg| ticks(leg.1) as f64 * tick / leg.1).fold(1.0, f64::min);
 
-        let mut index_of = vec![None; ground.lattice().sites()];
+        let mut index_of = vec![None; ground.sites().count()];
         sites.iter().enumerate().for_each(|(index, &site)| index_of[site] = Some(index));
         let rows_back = |cost| ticks(cost).min(total + 1) * sites.len();
         let (mut places, mut rows) = (Vec::new(), vec![Vec::new(); total + 1]);
@@ -123,14 +124,11 @@ impl Walks {
             for row in rows[..=total - least_used].iter_mut().skip(least_left) {
                 row.push(index as u32);
             }
-            let leg = |heading| {
-                let (other, cost) = ground.leg_on(site, heading)?;
-                Some(rows_back(cost) + index - index_of[other]?)
-            };
+            let leg = |(other, cost): (Site, f64)| Some(rows_back(cost) + index - index_of[other]?);
             places.push(Place {
                 group: task.gains.group(site).filter(|_| tally.is_open(site)),
                 ending: if to_goal[site] == 0.0 { 0.0 } else { f64::NEG_INFINITY },
-                legs: std::array::from_fn(|heading| leg(heading).unwrap_or(states)),
+                legs: ground.legs_from(site).filter_map(leg).collect(),
             });
         }
         let (measurement, nothing) =
@@ -169,7 +167,8 @@ impl Walks {
             }
             let is_best = |&leg: &usize| earned(&self.arriving, state, leg) == self.leaving[state];
             let goes_on = self.leaving[state] > place.ending;
-            next = place.legs.into_iter().find(is_best).filter(|_| goes_on).map(|leg| state - leg);
+            next =
+                place.legs.iter().copied().find(is_best).filter(|_| goes_on).map(|leg| state - leg);
         }
         (self.arriving[first], counts)
     }

@@ -1,6 +1,7 @@
 //! Outcrop's own planner. Each attempt redraws some or all of a walk by beam search, which finds
 //! where to go, and then anneals it, which finds how to spend the last of the budget. Attempts run
-//! in rounds, each from the best few different walks of those before.
+//! in rounds, each from the best few different walks of those before. Where there are
+//! targets, a tour of them and of that walk's stops has the last word.
 
 mod anneal;
 mod beam;
@@ -10,6 +11,7 @@ mod pool;
 mod redraw;
 mod reshape;
 mod rivals;
+mod tour;
 mod tree;
 
 use std::ops::RangeInclusive;
@@ -63,8 +65,28 @@ struct Round {
     noise: f64,
 }
 
+/// With more required stops, a beam would have too many stages to search.
+const MOST_BEAM_STOPS: usize = 64;
+
 /// Shows `draft` the first route and each better one.
 pub fn walk(task: &Task<'_>, draft: &mut dyn FnMut(&[Visit])) -> Result<Vec<Site>> {
+    let (gains, stops) = (task.gains, task.course.stops().len());
+    if gains.targets.is_empty() && stops <= MOST_BEAM_STOPS {
+        return walk_by_legs(task, draft);
+    }
+    let has_regions = gains.group_of.iter().flatten().count() > gains.targets.len();
+    let first = match task.previous {
+        [] if has_regions && stops <= MOST_BEAM_STOPS => walk_by_legs(task, draft)?,
+        [] => direct::walk(task),
+        previous => previous.to_vec(),
+    };
+    tour::tour(task, &first)
+}
+
+fn walk_by_legs(task: &Task<'_>, draft: &mut dyn FnMut(&[Visit])) -> Result<Vec<Site>> {
+    if task.gains.group_of.iter().all(Option::is_none) {
+        return Ok(direct::walk(task));
+    }
     let (leg_cost, measure_cost) = (task.ground.typical_leg_cost(), task.ground.measure_cost());
     // Past this, the budget would pay for every site and a long way between them.
     let useful = 3.0 * task.gains.group_of.len() as f64 * (leg_cost + measure_cost);

@@ -8,7 +8,7 @@ use rand_pcg::Pcg64Mcg;
 use super::beam::Beam;
 use crate::Result;
 use crate::traverse::Site;
-use crate::traverse::course::{Course, Target};
+use crate::traverse::course::{Course, Destination};
 use crate::traverse::planner::Task;
 
 /// With fewer iterations, a beam's moves would be too long to steer by.
@@ -35,7 +35,7 @@ pub fn redraw(
 
     let goal = match after {
         [] => course.goal().clone(),
-        _ => Target::new(ground, Some(walk[last]), allowance),
+        _ => Destination::at(ground, walk[last], allowance),
     };
     let course = &reordered(course.along(&walk[stretch], goal), start, allowance, rng);
     let (rate, iterations) = (super::marginal_rate(task, walk), iterations.max(LEAST_ITERATIONS));

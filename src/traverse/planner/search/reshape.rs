@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::traverse::field::Field;
 use crate::traverse::planner::{Task, Visit};
 use crate::traverse::{Ground, Site};
 
@@ -10,10 +11,9 @@ const MOST_STRETCH_LEGS: usize = 24;
 /// Proposes changes that keep a walk connected, and keep its start and any goal.
 pub struct Reshaper<'a> {
     ground: &'a Ground,
-    ends_anywhere: bool,
-    cols: usize,
-    /// The heading of a leg, by the difference of its sites plus `cols + 1`.
-    headings: Vec<u8>,
+    /// The field of a goal that may be any of many sites.
+    free_goal: Option<&'a Field>,
+    is_regular: bool,
 }
 
 /// New visits for some of a walk's.
@@ -28,16 +28,9 @@ struct Dice(u64);
 
 impl<'a> Reshaper<'a> {
     pub fn new(task: &Task<'a>) -> Self {
-        let (ground, lattice) = (task.ground, task.ground.lattice());
-        let cols = lattice.shape().1;
-        let mut headings = vec![0; 2 * cols + 3];
-        for heading in 0..8 {
-            let leg = |from| Some((from, ground.leg_on(from, heading)?.0));
-            if let Some((from, to)) = (0..lattice.sites()).find_map(leg) {
-                headings[to + cols + 1 - from] = heading as u8;
-            }
-        }
-        Self { ground, ends_anywhere: task.course.goal().site.is_none(), cols, headings }
+        let (ground, goal) = (task.ground, task.course.goal());
+        let free_goal = goal.site.is_none().then_some(&*goal.field);
+        Self { ground, free_goal, is_regular: ground.is_regular() }
     }
 
     /// Writes the change that `random` stands for, and returns what it adds to the cost of the
@@ -56,6 +49,7 @@ impl<'a> Reshaper<'a> {
                 change.replaced = kept..kept + 1;
                 return Some(0.0);
             }
+            4 if !self.is_regular => self.turn_aside(walk, kept, &mut dice, visits)?,
             kind @ 0..13 => {
                 self.shift(walk, kept, if kind < 6 { 0 } else { legs }, &mut dice, visits)?
             }
@@ -102,6 +96,22 @@ impl<'a> Reshaper<'a> {
         Some(resumed)
     }
 
+    /// Goes by any neighbour, as one may lie on no heading, and returns where the old walk resumes.
+    fn turn_aside(
+        &self,
+        walk: &[Visit],
+        kept: usize,
+        dice: &mut Dice,
+        visits: &mut Vec<Visit>,
+    ) -> Option<usize> {
+        let mut legs = self.ground.legs_from(walk[kept].site);
+        let (site, _) = legs.nth(dice.roll(legs.len()))?;
+        let resumed = kept + 1 + dice.roll(2);
+        self.rejoin(site, walk, resumed)?;
+        visits.push(Visit { site, measure: true });
+        Some(resumed)
+    }
+
     /// Drives a stretch backwards, and returns where the old walk resumes.
     #[inline(always)]
     fn reverse(
@@ -122,17 +132,16 @@ impl<'a> Reshaper<'a> {
     fn rejoin(&self, from: Site, walk: &[Visit], index: usize) -> Option<f64> {
         match walk.get(index) {
             Some(visit) => self.leg(from, visit.site),
-            None => (self.ends_anywhere && index == walk.len()).then_some(0.0),
+            None => (index == walk.len() && self.free_goal?[from] == 0.0).then_some(0.0),
         }
     }
 
-    /// With fewer than three columns, headings share a difference, and changes that need the
-    /// other one are not made.
     #[inline(always)]
     fn leg(&self, from: Site, to: Site) -> Option<f64> {
-        let heading = self.headings.get((to + self.cols + 1).wrapping_sub(from))?;
-        let (site, cost) = self.ground.leg_on(from, usize::from(*heading) % 8)?;
-        (site == to).then_some(cost)
+        match self.is_regular {
+            true => self.ground.cost_on_a_heading(from, to),
+            false => self.ground.legs_from(from).find(|leg| leg.0 == to).map(|leg| leg.1),
+        }
     }
 }
 

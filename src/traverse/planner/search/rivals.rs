@@ -1,12 +1,11 @@
-use crate::traverse::Lattice;
+use crate::traverse::Sites;
 use crate::traverse::course::Course;
 
 /// Keeps the best few of a layer's labels in each block of the lattice, at each stage.
 pub struct Rivals {
     width: usize,
-    sites: usize,
-    cols: usize,
-    stride: usize,
+    blocks: usize,
+    block_of: Vec<u32>,
     /// For each stage and block, the index of its contest in this layer, plus 1.
     contest_of: Vec<u32>,
     /// Each holds its labels in falling rank.
@@ -28,10 +27,18 @@ pub struct Label {
 }
 
 impl Rivals {
-    pub fn new(lattice: &Lattice, course: &Course, stride: usize, width: usize) -> Self {
-        let (sites, cols) = (lattice.sites(), lattice.shape().1);
-        let contest_of = vec![0; sites * course.targets().len()];
-        Self { width, sites, cols, stride, contest_of, contests: Vec::new() }
+    pub fn new(sites: &Sites, course: &Course, stride: usize, width: usize) -> Self {
+        let (lattice, cols) = (sites.lattice(), sites.lattice().shape().1);
+        let block = |pixel| {
+            let point = lattice.nearest_site(pixel);
+            (point / cols / stride * cols + point % cols / stride) as u32
+        };
+        let (blocks, block_of) = match stride {
+            1 => (sites.count(), (0..sites.count() as u32).collect()),
+            _ => (lattice.sites(), sites.pixels().map(block).collect()),
+        };
+        let contest_of = vec![0; blocks * course.targets().len()];
+        Self { width, blocks, block_of, contest_of, contests: Vec::new() }
     }
 
     pub fn survivors(&mut self, labels: Vec<Label>) -> impl Iterator<Item = &Label> {
@@ -56,11 +63,7 @@ impl Rivals {
     }
 
     fn key(&self, label: &Label) -> usize {
-        let mut site = label.site as usize;
-        if self.stride > 1 {
-            site = site / self.cols / self.stride * self.cols + site % self.cols / self.stride;
-        }
-        usize::from(label.stage) * self.sites + site
+        usize::from(label.stage) * self.blocks + self.block_of[label.site as usize] as usize
     }
 }
 

@@ -1,17 +1,17 @@
+use std::iter::Sum;
 use std::ops::{AddAssign, Sub};
 use std::str::FromStr;
 
-use super::Relief;
 use crate::{Error, Result, quantity};
 
 /// A metre of climb takes as long as this many metres on the flat.
-const FLAT_M_PER_M_CLIMBED: f64 = 4.0;
+pub(super) const FLAT_M_PER_M_CLIMBED: f64 = 4.0;
 /// The same for a metre of descent, which a rover also takes with care.
-const FLAT_M_PER_M_DESCENDED: f64 = 1.0;
+pub(super) const FLAT_M_PER_M_DESCENDED: f64 = 1.0;
 
 /// Every cost is a whole multiple of this, about 4e-9. Sums of costs are then exact in any order,
 /// so a budget is checked without a tolerance.
-pub(super) const QUANTUM: f64 = 1.0 / (1 << 28) as f64;
+pub(crate) const QUANTUM: f64 = 1.0 / (1 << 28) as f64;
 
 /// What the rover can climb, and what driving and measuring take.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,15 +75,20 @@ impl Rover {
         broken.map_or(Ok(()), |(_, rule)| Err(Error::invalid(format!("the rover's {rule}"))))
     }
 
-    pub(super) fn drive(&self, length_m: f64, relief: Relief) -> Usage {
-        let [climb_m, descent_m] =
-            [relief.climb_mm, relief.descent_mm].map(|mm| f64::from(mm) / 1e3);
+    pub(super) fn drive(
+        &self,
+        length_m: f64,
+        climb_m: f64,
+        descent_m: f64,
+        speed_m_s: f64,
+    ) -> Usage {
         let flat_m = length_m + FLAT_M_PER_M_CLIMBED * climb_m + FLAT_M_PER_M_DESCENDED * descent_m;
-        let time_s = flat_m / self.speed_m_s;
+        let time_s = flat_m / speed_m_s;
         Usage::rounded_up(length_m, time_s, self.drive_power_w * time_s / 3600.0)
     }
 
-    pub(super) fn measurement(&self) -> Usage {
+    /// What one measurement takes.
+    pub fn measurement(&self) -> Usage {
         Usage::rounded_up(0.0, self.measure_time_s, self.measure_energy_wh)
     }
 }
@@ -184,6 +189,14 @@ impl AddAssign for Usage {
         self.length_m += other.length_m;
         self.time_s += other.time_s;
         self.energy_wh += other.energy_wh;
+    }
+}
+
+impl Sum for Usage {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut sum = Self::default();
+        parts.for_each(|part| sum += part);
+        sum
     }
 }
 
