@@ -16,7 +16,7 @@ use crate::analysis::suggested_priors;
 use crate::geo::{Pixel, PixelRect};
 use crate::mission::{
     Dependence, Edit, HypothesisEdit, Import, Mission, Preset, RecognitionEdit, RegionEdit,
-    RouteEdit, SourceEdit,
+    RouteEdit, SourceEdit, Sources,
 };
 use crate::scene::vectors::is_vector;
 use crate::scene::{ClassMap, Corrections};
@@ -226,7 +226,7 @@ impl Settings {
 
 /// What the mission at `path` now consists of.
 pub fn report(path: &Path, bench: &Workbench) -> Result<Report> {
-    bench.mission().sources.warnings().into_iter().for_each(progress::say);
+    Sources::warnings(bench.mission().sources.paths()).into_iter().for_each(progress::say);
     let (mission, lattice) = (bench.mission(), bench.wait(Workbench::lattice)?);
     let (regions, hypotheses) = (mission.regions.list.len(), &mission.hypotheses);
     let (units, minerals) = (hypotheses.units.len(), hypotheses.minerals.len());

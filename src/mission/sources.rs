@@ -114,9 +114,9 @@ impl Sources {
             .flatten()
     }
 
-    /// What GDAL warns of in the rasters among them, each after the name of its file.
-    pub fn warnings(&self) -> Vec<String> {
-        let images = self.paths().unique().filter_map(|path| Image::open(path).ok());
+    /// What GDAL warns of in the rasters among some sources, each after the name of its file.
+    pub fn warnings<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Vec<String> {
+        let images = paths.unique().filter_map(|path| Image::open(path).ok());
         let of_image = |image: Image| {
             let name = file_name(image.path());
             image.warnings().iter().map(|text| format!("{name}: GDAL warns: {text}")).collect_vec()

@@ -43,6 +43,15 @@ impl Workbench {
         )
     }
 
+    /// What GDAL warns of in the mission's rasters.
+    pub fn file_warnings(&self) -> Outcome<Vec<String>> {
+        let sources = &self.mission().sources;
+        let versions: Outcome<Vec<_>> = sources.paths().map(|path| self.version(path)).collect();
+        self.derive(Lane::Medium, "Checking the files", versions?, |files, _| {
+            Ok(Sources::warnings(files.iter().map(|file| &file.path)))
+        })
+    }
+
     /// The digest of the scene's files, if they no longer hold what the mission was made on.
     pub fn changed_scene(&self) -> Outcome<Option<String>> {
         let Sources { scene: Some(path), scene_digest: Some(then), .. } = &*self.mission().sources

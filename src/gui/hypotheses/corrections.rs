@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         }
     });
 
-    for sentence in stored.assumptions().iter().chain(stored.warnings()) {
+    for sentence in stored.assumptions() {
         widgets::hint(ui, sentence);
     }
 

@@ -26,6 +26,9 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     source(ui, desk, Import::Units, &sources.units);
     source(ui, desk, Import::Minerals, &sources.minerals);
     source(ui, desk, Import::Elevation, &sources.elevation);
+    for warning in desk.bench.file_warnings().unwrap_or_default() {
+        widgets::hint(ui, warning);
+    }
     corrections::show(ui, desk);
     instrument::show(ui, desk);
 

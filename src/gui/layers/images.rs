@@ -97,7 +97,9 @@ impl Layer for FurtherImage {
         let (clip, label) = (look.clip_percent, format!("{name} clipped at each end"));
         let slider =
             |ui: &mut Ui| widgets::slider(ui, &label, clip, 0.0..=10.0, format!("{clip:.1}%"));
-        look.clip_percent = narrow_field(ui, "Clip", slider).unwrap_or(clip);
+        if !desk.bench.overlay(self.index).is_ok_and(|overlay| overlay.has_palette()) {
+            look.clip_percent = narrow_field(ui, "Clip", slider).unwrap_or(clip);
+        }
         desk.layers.images.insert(self.path.clone(), look);
         ui.horizontal(|ui| {
             let align = ui.add(Button::new("Align").small());

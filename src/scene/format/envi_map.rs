@@ -69,7 +69,7 @@ impl<'a> MapFields<'a> {
         grid.crs_wkt = own_wkt.or(grid.crs_wkt);
         if let Some([x, col_x, row_x, y, col_y, row_y]) = &mut grid.map_from_pixel {
             // GDAL scales by map axis, which skews oblong pixels once they are turned.
-            (*row_x, *col_y) = (*row_x * height / width, *col_y * width / height);
+            (*row_x, *col_y) = (*row_x * (height / width), *col_y * (width / height));
             *x -= (tie_col - 1.0) * *col_x + (tie_row - 1.0) * *row_x;
             *y -= (tie_col - 1.0) * *col_y + (tie_row - 1.0) * *row_y;
         }

@@ -19,16 +19,19 @@ impl Statements {
             self.assume("The map coordinates lie on no body; the file gives no system for them.");
             return Ok(());
         };
-        if let Some((stated_m, system_m)) = self.map_unit_m.zip(self.system_unit_m()) {
+        if let Some((stated_m, system_m)) = self.map_unit_m.zip(self.system_unit_m())
+            && (stated_m / system_m - 1.0).abs() > 1e-12
+        {
             self.grid.map_from_pixel = Some(affine.map(|number| number * (stated_m / system_m)));
         }
         let stated_wkt = system.to_wkt().ok();
+        let is_named_so = stated_wkt.as_ref().is_some_and(|wkt| wkt.contains("planetographic"));
         self.count_eastward(&mut system)?;
         self.mend_standard_parallel(&mut system)?;
         self.name_latitudes(&mut system)?;
         if system.to_wkt().ok() != stated_wkt {
             self.grid.crs_wkt = Some(system.to_wkt()?);
-        } else if self.grid.is_planetographic() {
+        } else if self.grid.is_planetographic() && !self.is_planetographic && !is_named_so {
             self.assume("Latitudes are planetographic, since the system's ellipsoid is flattened.");
         }
         self.require_possible()

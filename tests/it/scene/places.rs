@@ -96,6 +96,22 @@ fn a_grid_turns_about_its_tie_point() {
     }
 }
 
+/// A grid that differs in its last digit would make the plans of stored missions stale.
+#[test]
+fn square_pixels_tied_at_the_corner_lie_exactly_where_gdal_puts_them() {
+    let folder = tempdir().unwrap();
+    for (size, angle) in [(3.1, 53.0), (1.1, 75.0), (16.4, -27.0), (2.7, 180.0)] {
+        let header = format!(
+            "ENVI\nsamples = 2\nlines = 1\nbands = 1\ndata type = 1\nmap info = {{UTM, 1, 1, \
+             277811.628, 4483607.425, {size}, {size}, 13, North, WGS-84, rotation={angle}}}\n"
+        );
+        let image = Image::open(labelled(folder.path(), "data.hdr", &header, [1, 2])).unwrap();
+        let by_gdal = gdal::Dataset::open(folder.path().join("data.img")).unwrap();
+        assert_eq!(image.grid().map_from_pixel, by_gdal.geo_transform().ok());
+        assert_eq!(image.grid().crs_wkt, Some(by_gdal.projection()));
+    }
+}
+
 #[test]
 fn a_header_without_a_map_may_give_the_size_of_its_pixels() {
     for (field, expected) in
