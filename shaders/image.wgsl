@@ -1,4 +1,4 @@
-// Draws raw values as false colour, as a ratio through a colour map, as shaded relief or as isolines.
+// Draws raw values as false colour, a ratio through a colour map, shaded relief, a mask or isolines.
 
 const STOPS = 32u;
 
@@ -14,6 +14,8 @@ struct Style {
     // Weights of the three values. Zero unless it is a ratio.
     numerator: vec3f,
     denominator: vec3f,
+    // Clear unless it is a mask.
+    mask: vec4f,
     line: vec4f,
     // Covers fill, and values above the limit.
     shade: vec4f,
@@ -44,6 +46,9 @@ fn value_at(texel: vec2i) -> vec4f {
 
 fn shade(texel: vec2i) -> vec4f {
     let value = value_at(texel);
+    if style.mask.a > 0.0 {
+        return style.mask * saturate(value.r);
+    }
     if style.sun.z > 0.0 {
         let normal = normalize(vec3f(-value.xy, 1.0));
         return premultiplied(vec3f(max(dot(normal, style.sun), 0.0)), value.a);

@@ -2,11 +2,12 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use crate::Result;
-use crate::geo::{PixelRect, Ruler};
+use super::SceneValues;
+use crate::geo::{Pixel, PixelRect, Ruler};
 use crate::raster::Ratio;
 use crate::scene::{Image, Overlay, Terrain};
 use crate::spectra::Pca;
+use crate::{ById, Result};
 
 /// Three values for every pixel, which the map turns into a colour.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +20,8 @@ pub enum Picture {
     Components(Image, Arc<Pca>),
     /// The ground's rise to the right and downwards, in metres per metre, and its height.
     Relief(Terrain, Ruler),
+    /// A value, 1 and the value again, so that it serves as a ratio and for isolines alike.
+    Values(ById<SceneValues>),
 }
 
 /// A choice of three bands that is known to show something.
@@ -43,6 +46,13 @@ impl Picture {
             Self::Overlay(overlay, bands) => overlay.read(window, step, bands)?,
             Self::Components(image, pca) => pca.read(image, window, step)?,
             Self::Relief(terrain, ruler) => return rises(terrain, ruler, window, step),
+            Self::Values(values) => {
+                return Ok(Array2::from_shape_fn(window.shape_at(step), |(row, col)| {
+                    let [across, down] = [col, row].map(|index| index as u32 * step);
+                    let value = values.at(Pixel::new(window.col + across, window.row + down));
+                    texel([value, 1.0, value])
+                }));
+            }
         };
         let pixels = values.as_slice().expect("in standard layout").as_chunks().0;
         let texels = pixels.iter().copied().map(texel).collect();

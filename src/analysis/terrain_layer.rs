@@ -2,7 +2,8 @@
 
 use ndarray::{Array2, Zip};
 
-use crate::geo::{Pixel, PixelRect};
+use super::SceneValues;
+use crate::geo::Pixel;
 use crate::terrain::{CostField, DriveGrid, Position};
 use crate::work::Progress;
 use crate::{Error, Result};
@@ -16,18 +17,6 @@ pub enum TerrainLayer {
     Undrivable,
     /// The cost of the cheapest drive from a pixel, in the unit of the budget.
     Cost(Pixel),
-}
-
-/// A layer's values at every `step`th pixel of an area of the scene. They are NaN where there is
-/// none, such as the cost where no drivable way leads.
-#[derive(Clone, Debug)]
-pub struct SceneValues {
-    /// The study area.
-    pub area: PixelRect,
-    /// The scene's pixels from one value to the next.
-    pub step: u32,
-    /// By row and column.
-    pub values: Array2<f32>,
 }
 
 /// A layer that has been worked out, and can be asked at any position.

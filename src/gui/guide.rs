@@ -32,7 +32,7 @@ const STEPS: [Step; 6] = [
     },
     Step {
         title: "Plan the traverse",
-        text: "The route goes where readings would settle most. Drag the flag to another goal, and watch it replan. Shaded ground is beyond the budget.",
+        text: "The route goes where readings would settle most. Drag the flag to another goal, and watch it replan. Shaded ground is out of reach.",
         commands: &[Command::Workspace(Workspace::Plan), Command::Tool(Tool::Select)],
     },
     Step {

@@ -24,17 +24,18 @@ pub fn show(ui: &mut Ui, pool: &Pool, desk: Option<&Desk>) {
 
 fn describe(desk: &Desk, pixel: Pixel) -> String {
     let mission = desk.bench.mission();
-    let is_geographic = desk.bench.derive(
-        Lane::Quick,
-        "Reading the projection",
-        mission.grid.clone(),
-        |grid, _| Ok(grid.is_geographic()),
-    );
-    let on_map = mission.grid.map_position(pixel.centre()).map(|[x, y]| match is_geographic {
-        Ok(true) => format!("Longitude {x:.6}°, latitude {y:.6}°"),
-        _ => format!("x {x:.1}, y {y:.1}"),
+    let on_map = desk.bench.latest_of((mission.grid.clone(), pixel), |bench, inputs| {
+        bench.derive(Lane::Quick, "Reading the projection", inputs, |(grid, pixel), _| {
+            let projected = grid.map_position(pixel.centre()).filter(|_| !grid.is_geographic());
+            let degrees = grid.lon_lat(&[pixel.centre()]).map(|found| found[0]);
+            Ok([
+                projected.map(|[x, y]| format!("x {x:.1}, y {y:.1}")),
+                degrees.map(|[lon, lat]| format!("Longitude {lon:.6}°, latitude {lat:.6}°")),
+            ])
+        })
     });
-    let place = [Some(format!("Pixel {}, {}", pixel.col, pixel.row)), on_map];
+    let [projected, degrees] = on_map.value.unwrap_or_default();
+    let place = [Some(format!("Pixel {}, {}", pixel.col, pixel.row)), projected, degrees];
     let found = layers::all(desk).into_iter().rev().map(|layer| layer.describe(desk, pixel));
     place.into_iter().chain(found).flatten().join("   ·   ")
 }

@@ -53,6 +53,8 @@ pub enum Shading {
     },
     /// The first two are the ground's rise to the right and downwards, lit from the upper left.
     Relief,
+    /// The first is the share of the texel that this premultiplied colour covers.
+    Mask([u8; 4]),
     /// Smooth lines run where the third is a whole multiple of an interval.
     Isolines {
         /// The interval.
@@ -137,6 +139,7 @@ struct Uniform {
     interval: f32,
     numerator: [f32; 4],
     denominator: [f32; 4],
+    mask: [f32; 4],
     line: [f32; 4],
     shade: [f32; 4],
     bold_every: f32,
@@ -151,6 +154,7 @@ const STOPS: usize = 32;
 impl From<ImageStyle> for Uniform {
     fn from(ImageStyle { shading, opacity }: ImageStyle) -> Self {
         let plain = Self { opacity, ..Self::default() };
+        let floats = |colour: [u8; 4]| colour.map(|channel| f32::from(channel) / 255.0);
         match shading {
             Shading::FalseColour { stretches, gamma } => Self {
                 low: stretches.map(|s| s.low),
@@ -175,8 +179,8 @@ impl From<ImageStyle> for Uniform {
                 }
             }
             Shading::Relief => Self { sun: [-0.612, -0.612, 0.5], ..plain },
+            Shading::Mask(colour) => Self { mask: floats(colour), ..plain },
             Shading::Isolines { interval, colour, bold_every, shade } => {
-                let floats = |colour: [u8; 4]| colour.map(|channel| f32::from(channel) / 255.0);
                 let (limit, shade) = shade.unwrap_or((f32::MAX, [0; 4]));
                 let (line, shade, bold_every) = (floats(colour), floats(shade), bold_every as f32);
                 Self { interval, line, shade, bold_every, limit: limit.min(1e30), ..plain }

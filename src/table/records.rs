@@ -42,10 +42,13 @@ impl Records {
         let (delimiter, mut rows) =
             split(&read_text(path)?, has_header).map_err(|cause| Error::file(path, cause))?;
         let headers = choices.iter().map(|required| header_index(&rows, required));
-        let header = headers
-            .find_or_first(Result::is_ok)
-            .expect("there is a choice")
-            .map_err(|why| Error::file(path, why))?;
+        let header =
+            headers.find_or_first(Result::is_ok).expect("there is a choice").map_err(|why| {
+                match choices[1..].iter().map(|names| names.join(" and ")).join(", ") {
+                    others if others.is_empty() || rows.is_empty() => Error::file(path, why),
+                    others => Error::file(path, format!("{why}. These would also do: {others}")),
+                }
+            })?;
         rows.drain(..header);
         let width = rows[0].cells.len();
         if let Some(Record { line, cells }) = rows.iter().find(|row| row.cells.len() > width) {

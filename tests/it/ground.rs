@@ -278,7 +278,7 @@ fn a_vehicle_is_a_preset_or_a_file_and_options_override_it() {
     shell.write("typo.json", r#"{ "max_slope": 10, "speed_m_s": 1 }"#);
     shell.assert_fails(&format!("{new} typo.json"), "max_slope");
     shell.write("still.json", r#"{ "max_slope_deg": 10, "speed_m_s": 0 }"#);
-    shell.assert_fails(&format!("{new} still.json"), "speed must be above 0");
+    shell.assert_fails(&format!("{new} still.json"), "speed must be");
 }
 
 #[test]

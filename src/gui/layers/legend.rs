@@ -12,6 +12,7 @@ pub enum Legend {
 /// How a layer marks the map, for the key that all such layers share.
 #[derive(Clone, Copy)]
 pub enum Symbol {
+    Area(Color32),
     Stripes(Color32),
     Line(Color32),
     Dot(Color32),

@@ -9,6 +9,7 @@ mod ground_types;
 mod heatmap;
 mod hillshade;
 mod images;
+mod isochrones;
 mod keep_out;
 mod legend;
 mod panel;
@@ -17,6 +18,8 @@ mod regions;
 mod scene;
 mod sites;
 mod targets;
+mod tilt;
+mod undrivable;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -84,7 +87,10 @@ pub fn all(desk: &Desk) -> Vec<Box<dyn Layer>> {
         one(sites::Sites),
         references::each(sources),
         one(keep_out::KeepOut),
+        one(undrivable::Undrivable),
+        one(isochrones::Isochrones),
         one(contours::Contours),
+        one(tilt::Tilt),
         one(GroundTypeLayer),
         one(examples::Examples),
         one(regions::Outlines),

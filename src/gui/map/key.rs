@@ -35,6 +35,10 @@ fn draw(canvas: &Canvas, at: Pos2, symbol: Symbol) {
     let swatch = Rect::from_center_size(at, Vec2::splat(theme::SWATCH_SIDE - 1.0));
     let painter = &canvas.painter;
     match symbol {
+        Symbol::Area(colour) => {
+            painter.rect_filled(swatch, 2, theme::NEUTRAL);
+            painter.rect_filled(swatch, 2, colour);
+        }
         Symbol::Stripes(colour) => {
             let stroke = Stroke::new(1.25, colour);
             painter.rect_stroke(swatch, 2, stroke, StrokeKind::Inside);

@@ -1,18 +1,14 @@
-//! Sites, traverses and rovers on the map.
+//! Traverses, rovers and their marks on the map.
 
 use egui::{Align2, Color32, Mesh, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2};
 use itertools::Itertools;
 
 use super::Canvas;
 use crate::analysis::Plan;
-use crate::gui::desk::Desk;
 use crate::gui::theme;
 use crate::mission::Measurement;
 use crate::terrain::Position;
-use crate::workbench::Workbench;
 
-/// Sites that are closer on the screen than this would only hide the ground.
-const LEAST_SITE_SPACING: f32 = 9.0;
 const MOST_MARKS: usize = 4000;
 
 impl Canvas {
@@ -127,28 +123,5 @@ impl Canvas {
     pub fn pin(&self, at: Pos2, icon: &str) {
         self.dot(at, theme::PIN_RADIUS, theme::MARK);
         self.painter.text(at, Align2::CENTER_CENTER, icon, theme::icon(), theme::NIGHT);
-    }
-
-    /// The sites that the budget can reach.
-    pub fn sites(&self, desk: &Desk) {
-        let (Ok(lattice), Some(reach)) =
-            (desk.bench.lattice(), desk.bench.latest(Workbench::reach).value)
-        else {
-            return;
-        };
-        let [across, down] = lattice.step();
-        if (self.scale() * Vec2::new(across as f32, down as f32)).min_elem() < LEAST_SITE_SPACING {
-            return;
-        }
-        let mut mesh = Mesh::default();
-        for at in
-            reach.sites.iter().map(|&pixel| self.centre(pixel)).filter(|at| self.rect.contains(*at))
-        {
-            mesh.add_colored_rect(
-                Rect::from_center_size(at.round(), Vec2::splat(2.0)),
-                theme::SITE,
-            );
-        }
-        self.painter.add(mesh);
     }
 }

@@ -3,6 +3,7 @@
 mod focus;
 mod ground;
 mod plots;
+mod profile;
 mod request;
 mod result;
 mod targets;
@@ -24,7 +25,8 @@ use crate::workbench::Workbench;
 #[derive(Default)]
 pub struct PlanPanels {
     timeline: Timeline,
-    plot: plots::Choice,
+    /// Or none for the one that fits the mission.
+    plot: Option<plots::Choice>,
     targets: targets::TargetsTab,
     ground: ground::GroundTab,
 }
@@ -73,16 +75,17 @@ impl Panels for PlanPanels {
     }
 
     fn plots(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let plot = self.plot.unwrap_or(plots::Choice::fitting(desk.bench.mission()));
         ui.horizontal(|ui| {
             let width = ui.available_width() - plots::Choice::WIDTH - 2.0 * theme::GAP;
             ui.allocate_ui(egui::vec2(width, theme::TOOL_SIDE), |ui| {
                 ui.set_width(width);
                 self.timeline.show(ui, desk, &[desk.bench.mission().route.planner]);
             });
-            self.plot.choose(ui);
+            self.plot = plot.choose(ui).or(self.plot);
         });
         desk.plots_place.min.y = ui.cursor().top();
-        self.plot.show(ui, desk, self.rehearsal(desk).as_ref());
+        plot.show(ui, desk, self.rehearsal(desk).as_ref());
     }
 
     fn map(&mut self, ui: &mut Ui, desk: &mut Desk, map: &mut Map) {

@@ -6,14 +6,14 @@ use crate::gui::desk::Desk;
 use crate::gui::simulation::Rehearsal;
 use crate::gui::theme::{self, GAP};
 use crate::gui::widgets;
+use crate::mission::Mission;
 use crate::quantity::bits;
 use crate::traverse::Planner;
 use crate::workbench::Workbench;
 
 /// Which plot is under the map.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Choice {
-    #[default]
     Entropy,
     Profile,
     Budget,
@@ -22,16 +22,23 @@ pub enum Choice {
 impl Choice {
     pub const WIDTH: f32 = 27.0 * GAP;
 
-    pub fn choose(&mut self, ui: &mut Ui) {
+    /// What a mission has most to show in.
+    pub fn fitting(mission: &Mission) -> Self {
+        let is_a_drive = mission.regions.list.is_empty() && mission.sources.elevation.is_some();
+        if is_a_drive { Self::Profile } else { Self::Entropy }
+    }
+
+    /// Gives the one that was clicked.
+    pub fn choose(self, ui: &mut Ui) -> Option<Self> {
         let options =
             [(Self::Entropy, "Entropy"), (Self::Profile, "Profile"), (Self::Budget, "By budget")];
-        *self = widgets::segments(ui, *self, &options).unwrap_or(*self);
+        widgets::segments(ui, self, &options)
     }
 
     pub fn show(self, ui: &mut Ui, desk: &Desk, rehearsal: Option<&Rehearsal>) {
         match self {
             Self::Entropy => entropy(ui, desk, rehearsal),
-            Self::Profile => profile(ui, desk),
+            Self::Profile => super::profile::show(ui, desk),
             Self::Budget => budget(ui, desk),
         }
     }
@@ -43,6 +50,9 @@ fn entropy(ui: &mut Ui, desk: &Desk, rehearsal: Option<&Rehearsal>) {
     let (Some(plan), Ok(beliefs)) = (latest.value, desk.bench.provisional_beliefs()) else {
         return widgets::plot_unready(ui, "Planning…", &latest.state);
     };
+    if beliefs.regions.is_empty() {
+        return widgets::plot_placeholder(ui, "There is no entropy until there are regions.");
+    }
     let start = beliefs.entropy_bits();
     let expected = plan.score.waypoints.iter().scan(start, |entropy, stop| {
         *entropy -= stop.gain_bits;
@@ -61,19 +71,6 @@ fn entropy(ui: &mut Ui, desk: &Desk, rehearsal: Option<&Rehearsal>) {
             plot.points(Points::new("Simulated", past[past.len() - 1]).color(colour).radius(4.0));
             plot.line(Line::new("Simulated", past).color(colour).width(2.0));
         });
-}
-
-fn profile(ui: &mut Ui, desk: &Desk) {
-    let profile = desk.bench.latest(Workbench::profile);
-    let Some(points) = profile.value else {
-        return widgets::plot_unready(ui, "Reading heights…", &profile.state);
-    };
-    let points = points.iter().map(|point| [point.distance_m, point.height_m]).collect_vec();
-    let lowest = points.iter().map(|[_, height]| *height).fold(f64::INFINITY, f64::min);
-    let colour = theme::planner_colour(desk.bench.mission().route.planner);
-    widgets::plot("profile", "Distance driven (m)", "Height (m)").show(ui, |plot| {
-        plot.line(Line::new("", points.to_vec()).color(colour).fill(lowest as f32).fill_alpha(0.1));
-    });
 }
 
 fn budget(ui: &mut Ui, desk: &Desk) {

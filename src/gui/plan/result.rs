@@ -4,10 +4,11 @@ use crate::analysis::Plan;
 use crate::gui::command::Command;
 use crate::gui::desk::Desk;
 use crate::gui::document::Workspace;
+use crate::gui::layers::visited_pixels;
 use crate::gui::tools::Tool;
 use crate::gui::widgets::{self, stat};
 use crate::gui::{hypotheses, icons, theme};
-use crate::mission::Goal;
+use crate::mission::{Goal, Target};
 use crate::quantity::{bits, duration, energy, length};
 use crate::workbench::{Unready, Workbench};
 
@@ -65,16 +66,36 @@ pub fn ask_for_request(ui: &mut Ui, desk: &mut Desk) -> bool {
 }
 
 fn figures(ui: &mut Ui, desk: &mut Desk, plan: &Plan) {
-    let traverse = &plan.traverse;
+    let (traverse, mission, visited) = (&plan.traverse, desk.bench.mission(), visited_pixels(desk));
+    let line = |ui: &mut Ui, is_headline: bool, name: &str, value: String| match is_headline {
+        true => widgets::figure(ui, name, value),
+        false => stat(ui, name, value),
+    };
     theme::card().show(ui, |ui| {
-        widgets::figure(ui, "Expected gain", bits(traverse.gain_bits));
-        if let Some(bound) = traverse.bound_bits {
+        let (has_regions, targets) = (!mission.regions.list.is_empty(), mission.targets.len());
+        let is_a_drive = !has_regions && targets == 0;
+        if has_regions {
+            widgets::figure(ui, "Expected gain", bits(traverse.gain_bits));
+        }
+        if targets > 0 {
+            let is_visited = |target: &&Target| visited.contains(&target.pixel);
+            let share =
+                format!("{} of {targets}", mission.targets.iter().filter(is_visited).count());
+            line(ui, !has_regions, "Targets measured", share);
+        }
+        if bits(traverse.score_bits) != bits(traverse.gain_bits) {
+            stat(ui, "Score", bits(traverse.score_bits));
+        }
+        if let Some(bound) = traverse.bound_bits.filter(|_| !is_a_drive) {
             stat(ui, "No route can exceed", bits(bound));
         }
+        line(ui, is_a_drive, "Length", length(traverse.length_m));
         stat(ui, "Measurements", plan.coverage());
-        stat(ui, "Length", length(traverse.length_m));
         stat(ui, "Duration", duration(traverse.time_s));
         stat(ui, "Energy", energy(traverse.energy_wh));
+        if let Some(tilt_deg) = plan.checks.max_tilt_deg {
+            stat(ui, "Greatest tilt", format!("{tilt_deg:.1}°"));
+        }
     });
     if let Some(fault) = &plan.fault {
         widgets::callout(ui, icons::WARNING, theme::inks().warning, &widgets::sentence(fault));

@@ -70,20 +70,22 @@ impl TargetsTab {
         };
         let listed: Vec<usize> = (0..targets.len()).filter(|&at| is_wanted(&targets[at])).collect();
         let selected = listed.iter().position(|&index| Some(index) == desk.target());
+        let grid = desk.bench.drive_grid().ok();
         let clicked = self.list.show(ui, "targets", listed.len(), selected, |row| {
             let target = &targets[listed[row]];
             let colour =
                 if visited.contains(&target.pixel) { theme::TARGET } else { theme::NEUTRAL };
-            let detail =
-                if target.is_required { "required".into() } else { bits(target.value_bits) };
+            let detail = match &grid {
+                Some(grid) if !grid.is_drivable(target.pixel.centre()) => "undrivable".to_owned(),
+                _ if target.is_required => "required".to_owned(),
+                _ => bits(target.value_bits),
+            };
             (theme::rgb(colour), target.name.clone(), detail)
         });
         if let Some(row) = clicked {
             desk.select_target(Some(listed[row]));
             desk.focus.to_reveal = Some(targets[listed[row]].pixel);
         }
-        let in_plan = targets.iter().filter(|target| visited.contains(&target.pixel)).count();
-        widgets::hint(ui, format!("The plan measures {in_plan} of them."));
     }
 }
 
@@ -118,5 +120,11 @@ fn details(ui: &mut Ui, desk: &mut Desk, index: usize) {
         let note = note.desired_width(f32::INFINITY).margin(theme::GAP / 2.0);
         ui.add(note).accessible_name("Target's note");
     });
+    if let Ok(grid) = desk.bench.drive_grid()
+        && !grid.is_drivable(old.pixel.centre())
+    {
+        let text = format!("A vehicle here {}.", grid.why_undrivable(old.pixel.centre()));
+        widgets::callout(ui, icons::WARNING, theme::inks().warning, &text);
+    }
     desk.edit_if((target != *old).then_some(TargetEdit::Set(index, target)));
 }

@@ -15,7 +15,7 @@ pub(super) fn covered(polygons: &[Polygon], grid: PixelRect) -> Vec<Span> {
 /// The pixels that share any ground with the polygons, in no order and with repeats.
 pub(super) fn touched(polygons: &[Polygon], grid: PixelRect) -> impl Iterator<Item = Span> {
     // An outline that runs along a pixel's edge takes nothing of the pixel outside it.
-    let edges = polygons.iter().flatten().flat_map(move |ring| along(ring, -ROUNDING, grid));
+    let edges = polygons.iter().flatten().flat_map(move |ring| along(ring, -1e-6, grid));
     polygons.iter().flat_map(move |polygon| inside(polygon, grid)).chain(edges)
 }
 

@@ -9,7 +9,7 @@ mod straighten;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-pub(super) use build::scene_block;
+pub use build::scene_block;
 pub use reachable::Reachable;
 pub use search::CostField;
 

@@ -95,7 +95,7 @@ pub fn figure(
                 "Waypoints by number; dark ones are the start and the nights. "
                 @if !favourites.is_empty() { "Regions are tinted by their most probable unit: " }
                 @for &unit in favourites.values().unique().sorted() { span.key { (swatch(units[unit].colour)) (units[unit].name) } " " }
-                @if !mission.route.keep_out.is_empty() { span.key { (swatch(KEEP_OUT)) "Keep-out zone (striped)" } }
+                @if !mission.forbidden_ground().is_empty() { span.key { (swatch(KEEP_OUT)) "Keep-out zone (striped)" } }
             }
         }
     })
@@ -134,7 +134,7 @@ fn picture(
     let (step, zoom) = (side.div_ceil(WIDTH as u32), (WIDTH as u32).div_ceil(side));
     let ground = scene.map(|scene| overview(scene, area, step)).transpose()?;
     let (regions, keep_out) =
-        (mission.regions.map.read(area, step), mission.route.keep_out.read(area, step));
+        (mission.regions.map.read(area, step), mission.forbidden_ground().read(area, step));
     let sample = |x: u32, y: u32| [(y / zoom) as usize, (x / zoom) as usize];
     let mix = |under: Rgb, over: Rgb, share: f32| {
         std::array::from_fn(|c| {
