@@ -13,6 +13,8 @@ use crate::scene::format::number::Kind;
 pub(super) struct Catalogue<'a> {
     dataset: &'a Dataset,
     pub arrays: Vec<Array>,
+    /// The paths of those that GDAL lists and cannot open.
+    pub unreadable: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -61,13 +63,14 @@ impl Array {
 
 impl<'a> Catalogue<'a> {
     pub fn of(dataset: &'a Dataset) -> Result<Self, Fault> {
-        let mut arrays = Vec::new();
+        let (mut arrays, mut unreadable) = (Vec::new(), Vec::new());
         let mut pending = vec![(String::new(), dataset.root_group()?)];
         while let Some((path, group)) = pending.pop() {
             for name in group.array_names(CslStringList::from_iter(["SHOW_ALL=YES"])) {
-                // GDAL lists arrays of types that it cannot open.
-                if let Ok(array) = group.open_md_array(&name, CslStringList::new()) {
-                    arrays.push(describe(format!("{path}/{name}"), &array)?);
+                let path = format!("{path}/{name}");
+                match group.open_md_array(&name, CslStringList::new()) {
+                    Ok(array) => arrays.push(describe(path, &array)?),
+                    Err(_) => unreadable.push(path),
                 }
             }
             for name in group.group_names(CslStringList::new()) {
@@ -75,7 +78,7 @@ impl<'a> Catalogue<'a> {
                 pending.push((format!("{path}/{name}"), inner));
             }
         }
-        Ok(Self { dataset, arrays })
+        Ok(Self { dataset, arrays, unreadable })
     }
 
     /// The array whose path ends so.

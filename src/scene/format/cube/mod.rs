@@ -42,6 +42,9 @@ pub(super) fn open(path: &Path) -> Result<Option<Raster>, Fault> {
         let mut stated =
             Statements::new(vec![path.to_owned()], plausible_grid(width, height, count)?);
         stated.bands = vec![StatedBand::default(); count];
+        for other in &file.unreadable {
+            stated.assume(format!("The image is {}; GDAL cannot open {other}.", cube.path));
+        }
         state_numbers(&file, cube, &mut stated);
         state_bands(&file, cube, &axes, &mut stated)?;
         let mapping = place::state(path, &file, cube, &axes, &mut stated)?;
@@ -70,6 +73,9 @@ fn choose<'a>(file: &'a Catalogue) -> Result<Option<&'a Array>, Fault> {
     let of_rank = |rank| file.arrays.iter().filter(move |a| a.is_numeric && a.rank() == rank);
     let mut cubes = of_rank(3).collect_vec();
     if cubes.is_empty() {
+        if let Some(path) = file.unreadable.first() {
+            return Err(format!("GDAL cannot open its array {path}").into());
+        }
         // GDAL would turn a map without coordinates upside down, unlike a cube beside it.
         let only = of_rank(2).exactly_one().ok();
         return Ok(only.filter(|map| !place::has_coordinates(file, map)));
