@@ -40,19 +40,19 @@ impl VehiclePreset {
         Self {
             name: "perseverance",
             title: "Perseverance",
-            basis: "The tilt limit is NASA's, and the speed the median of its drives. The footprint and measuring are assumed, and so is driving on its whole supply.",
+            basis: "The slope limit is NASA's, and the speed the median of its drives. The footprint and measuring are assumed, and so is driving on its whole supply.",
             figures: figures(30.0, 72.0 / 3600.0, 3.0, 110.0, [1200.0, 20.0]),
         },
         Self {
             name: "curiosity",
             title: "Curiosity",
-            basis: "The tilt limit is NASA's, and the speed the median of its drives. The footprint and measuring are assumed, and so is driving on its whole supply.",
+            basis: "The slope limit is NASA's, and the speed the median of its drives. The footprint and measuring are assumed, and so is driving on its whole supply.",
             figures: figures(30.0, 34.0 / 3600.0, 3.0, 110.0, [1200.0, 20.0]),
         },
         Self {
             name: "viper",
             title: "VIPER",
-            basis: "The tilt limit and the prospecting speed are NASA's. The power is its battery over 9 h of work. The footprint and measuring are assumed.",
+            basis: "The slope limit and the prospecting speed are NASA's. The power is its battery over 9 h of work. The footprint and measuring are assumed.",
             figures: figures(15.0, 0.1, 1.5, 600.0, [600.0, 100.0]),
         },
         Self {

@@ -28,8 +28,8 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
         };
     let has_terrain = mission.sources.elevation.is_some() || mission.onboard.is_some();
     if has_terrain {
-        field(ui, "Tilt limit", |ui| {
-            edit(ui, "Tilt limit", &mut rover.max_slope_deg, 1.0..=89.0, "°")
+        field(ui, "Slope limit", |ui| {
+            edit(ui, "Slope limit", &mut rover.max_slope_deg, 1.0..=89.0, "°")
         });
         field(ui, "Footprint", |ui| {
             edit(ui, "Footprint", &mut rover.footprint_m, 0.01..=100.0, " m");
