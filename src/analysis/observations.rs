@@ -42,6 +42,13 @@ impl Downlink {
                 "it needs a column \"reading\", or a column for each wavelength",
             ));
         }
+        if let Some([(a, _), (b, nm)]) = columns.bands.array_windows().find(|[a, b]| a.1 == b.1) {
+            let [a, b] = [a, b].map(|&column| &records.columns[column]);
+            return Err(Error::file(
+                path,
+                format!("the columns \"{a}\" and \"{b}\" are both {nm} nm"),
+            ));
+        }
         let (mut rows, mut wavelengths) = (Vec::new(), Wavelengths::new());
         for ((record, pixel), position) in places.rows().zip(places.exact_positions()) {
             let pixel = pixel.map_err(|cause| records.error(record, cause))?;
@@ -142,8 +149,11 @@ fn day_number(text: &str) -> Result<i64> {
     })
 }
 
-/// The wavelength that heads a column, such as `2205`, `2,205 µm` or `2205nm`.
+/// The wavelength that heads a column, such as `2205`, `2,205 µm`, `2,205.5` or `2205nm`.
 fn heading_nm(heading: &str) -> Option<f64> {
     let number = heading.trim_end_matches(char::is_alphabetic);
-    wavelength_nm(number.trim().replace(',', ".").parse().ok()?, Some(&heading[number.len()..]))
+    let digits = number.split_whitespace().join("").replace(',', ".");
+    // Of two marks, the first groups thousands.
+    let digits = digits.replacen('.', "", digits.matches('.').count().saturating_sub(1).min(1));
+    wavelength_nm(digits.parse().ok()?, Some(&heading[number.len()..]))
 }

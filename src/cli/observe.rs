@@ -60,11 +60,12 @@ impl Observe {
             mission.today() > 0 || self.at.is_some() || mission.route.start != old.route.start;
         let place = mission.route.start.filter(|_| has_reported).map(days::pixel_json);
 
+        let differing = differing(&old, mission, &intake);
         let mut json = days::debrief_json(mission, &debrief);
         json["added"] = intake.added.len().into();
         json["repeated"] = intake.repeated.into();
         json["replaced"] = intake.corrected.into();
-        json["differing"] = differing(&old, mission, &intake).into();
+        json["differing"] = differing.into();
         json["missed"] = intake.missed.into();
         json["discoveries"] = json!(discoveries);
         json["measurements"] = mission.measurements.len().into();
@@ -75,7 +76,8 @@ impl Observe {
 
         let beliefs = bench.wait(Workbench::beliefs).ok().filter(|_| !discoveries.is_empty());
         let discovery = beliefs.and_then(|beliefs| beliefs.warning());
-        let lines = [Some(summary(&old, mission, &intake)), discovery, whereabouts(&old, mission)];
+        let lines =
+            [Some(summary(mission, &intake, differing)), discovery, whereabouts(&old, mission)];
         let text = lines.into_iter().flatten().join("\n");
         Ok(Report { json, text: format!("{text}\n\n{}", days::debrief_text(mission, &debrief)) })
     }
@@ -106,7 +108,7 @@ fn differing(old: &Mission, new: &Mission, intake: &Intake) -> usize {
     pairs.filter(|(name, others)| others.iter().all(|other| folded(other) != folded(name))).count()
 }
 
-fn summary(old: &Mission, new: &Mission, intake: &Intake) -> String {
+fn summary(new: &Mission, intake: &Intake, differing: usize) -> String {
     let added = intake.added.iter().map(|&index| &new.measurements[index]);
     let unsure = added.filter(|made| made.filing == Filing::DayUnsure).count();
     let clauses = [
@@ -114,7 +116,7 @@ fn summary(old: &Mission, new: &Mission, intake: &Intake) -> String {
         (intake.corrected, "earlier measurement", "corrected"),
         (intake.missed, "stop", "missed"),
         (
-            differing(old, new, intake),
+            differing,
             "sample",
             "at odds with an earlier one in the same pixel (to correct one, see --replace)",
         ),

@@ -127,8 +127,8 @@ impl Plan {
             .ok()
             .and_then(|beliefs| beliefs.warning())
             .inspect(|warning| progress::say(warning));
-        if let Some(doubt) = bench.mission().doubt_in_words() {
-            progress::say(format_args!("This plan starts where the rover was last seen: {doubt}."));
+        if let Some(warning) = bench.mission().start_warning() {
+            progress::say(warning);
         }
         if let Some(file) = file {
             if bench

@@ -1,6 +1,6 @@
 //! The numbers and times of a mission's days.
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, NaiveTime, Offset, TimeDelta, Utc};
 
 use super::Mission;
 use crate::{Error, Result};
@@ -34,12 +34,26 @@ impl Epoch {
     /// Reads a time such as `2027-01-04 09:30` or `2027-004T09:30:00`, in UTC unless it has an offset.
     pub fn parse_time(text: &str) -> Result<DateTime<Utc>> {
         let text = text.trim().to_uppercase();
-        let bare = text.trim_end_matches("UTC").trim_end_matches('Z').trim_end().replace(' ', "T");
-        let forms = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y-%jT%H:%M:%S%.f", "%Y-%jT%H:%M"];
-        let in_utc = forms.iter().find_map(|form| NaiveDateTime::parse_from_str(&bare, form).ok());
-        let at_midnight = || Some(bare.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN));
-        let time =
-            in_utc.or_else(at_midnight).map(|time| time.and_utc()).or_else(|| text.parse().ok());
+        // Only the spellings that cannot mean another day: 03/02/2027 has two readings.
+        const DATES: [&str; 6] =
+            ["%Y-%m-%d", "%Y/%m/%d", "%Y-%j", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y"];
+        let bare = text.trim_end_matches("UTC").trim_end_matches('Z').trim_end();
+        let time = DATES.iter().find_map(|form| {
+            let (date, rest) = NaiveDate::parse_and_remainder(bare, form).ok()?;
+            let (time, offset) = match rest.trim_start_matches(['T', ' ']) {
+                "" => (NaiveTime::MIN, ""),
+                rest => ["%H:%M:%S%.f", "%H:%M"]
+                    .iter()
+                    .find_map(|form| NaiveTime::parse_and_remainder(rest, form).ok())?,
+            };
+            let offset = match offset.trim() {
+                "" => Utc.fix(),
+                offset => {
+                    offset.parse::<FixedOffset>().ok().filter(|_| offset.len() <= "+00:00".len())?
+                }
+            };
+            Some(date.and_time(time).and_local_timezone(offset).single()?.to_utc())
+        });
         time.filter(|time| (1900..9000).contains(&time.year())).ok_or_else(|| {
             Error::invalid(format!(
                 "\"{text}\" is not a time: write it year first, as 2027-01-04 09:30"
@@ -137,6 +151,10 @@ mod tests {
             "2027-02-03t09:30:00z",
             " 2027-034T09:30:00.000 ",
             "2027-02-03 09:30 UTC",
+            "2027/02/03 9:30",
+            "03.02.2027 09:30",
+            "3 Feb 2027 09:30:00",
+            "2027-02-03 10:30 +0100",
             "2027-02-03T01:30:00-08:00",
         ] {
             assert_eq!(Epoch::parse_time(text).unwrap().timestamp(), 1_801_647_000, "{text}");

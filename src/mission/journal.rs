@@ -129,6 +129,11 @@ impl Mission {
         Some(format!("the rover's place is not settled, as {cause}"))
     }
 
+    /// What is to be said beside a plan while the rover's place is not settled.
+    pub fn start_warning(&self) -> Option<String> {
+        Some(format!("This plan starts where the rover was last seen: {}.", self.doubt_in_words()?))
+    }
+
     /// Fails while commands would begin from a place where the rover may not be.
     pub fn check_place(&self) -> Result<()> {
         self.doubt_in_words().map_or(Ok(()), |doubt| {

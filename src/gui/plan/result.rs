@@ -26,6 +26,9 @@ pub fn show(ui: &mut Ui, desk: &mut Desk) {
     if let Some(plan) = plan.value {
         figures(ui, desk, &plan);
         let mission = desk.bench.mission();
+        if let Some(warning) = mission.start_warning() {
+            widgets::callout(ui, icons::WARNING, theme::inks().warning, &warning);
+        }
         if mission.regions.list.is_empty() && !desk.has_ground_controls() {
             widgets::callout(
                 ui,

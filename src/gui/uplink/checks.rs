@@ -11,9 +11,7 @@ use crate::workbench::Outcome;
 pub fn show(ui: &mut Ui, desk: &Desk, commands: &CommandPlan, state: &Outcome<()>) {
     widgets::section(ui, "Checks", |ui| widgets::stale_mark(ui, state));
     theme::card().show(ui, |ui| commands.checks.list.iter().for_each(|own| check(ui, own)));
-    let doubt = desk.bench.mission().doubt_in_words().map(|doubt| {
-        format!("This plan starts where the rover was last seen: {doubt}. Say where it is under Downlink.")
-    });
+    let doubt = desk.bench.mission().start_warning();
     let warning =
         commands.fault.as_ref().map(widgets::sentence).or(doubt).or_else(|| staleness(desk));
     warning

@@ -86,20 +86,22 @@ impl ReadingsView {
         if let Some(made) = made {
             details(ui, made);
         }
-        let mut answer = field(ui, "Reading", |ui| {
-            let hint = made.map_or("Type it, then Enter", Measurement::reading_name);
-            let text =
-                TextEdit::singleline(&mut self.typed).id_salt("typed reading").hint_text(hint);
-            let text = text.desired_width(f32::INFINITY).margin(theme::GAP / 2.0);
-            let response = ui.add(text).accessible_name("Reading at the stop");
-            let is_entered = response.lost_focus() && ui.input(|keys| keys.key_pressed(Key::Enter));
-            if is_entered {
-                // The next stop's reading follows without a click.
-                response.request_focus();
-            }
-            let typed = self.typed.trim();
-            (is_entered && !typed.is_empty()).then(|| Answer::Reading(typed.to_owned()))
-        });
+        let mut answer =
+            field(ui, if made.is_some() { "Correct it to" } else { "Reading" }, |ui| {
+                let hint = made.map_or("Type it, then Enter", Measurement::reading_name);
+                let text =
+                    TextEdit::singleline(&mut self.typed).id_salt("typed reading").hint_text(hint);
+                let text = text.desired_width(f32::INFINITY).margin(theme::GAP / 2.0);
+                let response = ui.add(text).accessible_name("Reading at the stop");
+                let is_entered =
+                    response.lost_focus() && ui.input(|keys| keys.key_pressed(Key::Enter));
+                if is_entered {
+                    // The next stop's reading follows without a click.
+                    response.request_focus();
+                }
+                let typed = self.typed.trim();
+                (is_entered && !typed.is_empty()).then(|| Answer::Reading(typed.to_owned()))
+            });
         if let Some(model) = desk.bench.latest(Workbench::model).value {
             let names = model.readings().iter().map(|name| (name, name));
             let picked =

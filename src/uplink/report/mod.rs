@@ -42,6 +42,7 @@ pub fn page(sheet: &Sheet, beliefs: Option<&Beliefs>, scene: Option<&Image>) -> 
             }
             body {
                 h1 { (sheet.title()) }
+                @if let Some(warning) = mission.start_warning() { p { strong { (warning) } } }
                 dl.figures { @for (name, figure) in figures { div { dt { (name) } dd { (figure) } } } }
                 (map::figure(mission, plan, beliefs, scene)?)
                 (checks(plan))

@@ -95,6 +95,35 @@ fn times_settle_what_the_plan_does_not() {
 }
 
 #[test]
+fn times_and_wavelengths_read_the_same_however_they_are_spelled() {
+    let shell = Shell::new(&shared!(""));
+    new_mission_on(&shell, &shared!(GALE), "");
+    for (time, band) in [
+        ("2031-02-03T09:30:00Z", "1000.5"),
+        ("2031/02/03 9:30", "1,000.5"),
+        ("03.02.2031 09:30:00", "1.000,5"),
+        ("3 Feb 2031 10:30 +01:00", "1 000,5 nm"),
+        ("2031-034T04:30-0500", "1000.5nm"),
+    ] {
+        let report = observe(&shell, &format!("col;row;time;500;{band}\n1;1;{time};1;2\n"), "");
+        assert_eq!(report["measurements"], 1, "{time}");
+    }
+    for (table, cause) in [
+        (
+            "col,row,reading,time\n1,1,clay,03/02/2031 09:30\n",
+            "line 2: \"03/02/2031 09:30\" is not a time",
+        ),
+        ("col,row,reading,time\n1,1,clay,2031-02-03 09:30 PM\n", "is not a time"),
+        ("col,row,reading,day\n1,1,clay,2031-02-03\n", "is not the number of a day"),
+        ("col,row,reading,day\n1,1,clay,20310203\n", "at most 10000"),
+        ("col,row,500,0.5\n1,1,1,2\n", "are both 500 nm"),
+    ] {
+        shell.write("back.csv", table);
+        shell.assert_fails("observe m.json back.csv", cause);
+    }
+}
+
+#[test]
 fn a_sent_plan_stays_in_the_history_whatever_is_saved_after_it() {
     let shell = Shell::new(&shared!(""));
     planned(&shell, &shared!(GALE));
