@@ -50,9 +50,7 @@ impl Drive {
             waypoints[0].measure &= day == sent.first_day;
             let corner = |pick: fn(f64, f64) -> f64, margin: f64| {
                 let centres = waypoints.iter().map(|waypoint| waypoint.pixel.centre());
-                let corner = centres
-                    .chain(legs.concat())
-                    .reduce(|a, b| [pick(a[0], b[0]), pick(a[1], b[1])]);
+                let corner = centres.reduce(|a, b| [pick(a[0], b[0]), pick(a[1], b[1])]);
                 corner.expect("there is a waypoint").map(|at| at + margin)
             };
             let bounds = [corner(f64::min, -tolerance), corner(f64::max, tolerance)];

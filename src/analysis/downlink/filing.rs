@@ -115,11 +115,15 @@ impl Timeline {
 
     /// The days, in order, on which the rover may have been where a row is from.
     fn fixes(&self, made: &Measurement, dated: &Dated) -> Vec<(usize, Fix)> {
-        // The stops that were missed are just those that the rover did not get to.
-        let was_reached = |fix: &Fix, limit: f64| made.is_blank() || fix.waypoint as f64 <= limit;
-        let past = self.past.iter().filter_map(|(drive, limit)| {
-            Some((drive.day, drive.locate(made.pixel).filter(|fix| was_reached(fix, *limit))?))
-        });
+        let past = self
+            .past
+            .iter()
+            .filter_map(|(drive, limit)| Some((drive.day, drive.locate(made.pixel)?, *limit)));
+        // Stops that the rover did not get to were left for a later day, unless they are reported
+        // as missed. But a place that an earlier day has too is not made that day's by it.
+        let is_unreached =
+            |&(_, fix, limit): &(usize, Fix, f64)| !made.is_blank() && fix.waypoint as f64 > limit;
+        let past = past.skip_while(is_unreached).map(|(day, fix, _)| (day, fix));
         let future = self.future.iter();
         let future = future.filter_map(|drive| Some((drive.day, drive.locate(made.pixel)?)));
         let mut fixes = past.chain(future).collect_vec();

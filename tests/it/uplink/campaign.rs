@@ -187,7 +187,7 @@ impl Campaign {
 }
 
 /// A plan that no planner has made.
-pub fn plan_through(waypoints: Vec<Waypoint>, nights: Vec<usize>) -> SavedPlan {
+fn plan_through(waypoints: Vec<Waypoint>, nights: Vec<usize>) -> SavedPlan {
     SavedPlan {
         planner: Planner::default(),
         waypoints,
