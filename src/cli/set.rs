@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::report::Report;
 use super::settings::{Settings, report};
 use crate::disk::resolved;
+use crate::geo::Registration;
 use crate::mission::{
     Confusion, Dependence, Edit, HypothesisEdit, Mission, RecognitionEdit, RegionEdit, RouteEdit,
     SourceEdit, Sources,
@@ -108,6 +109,9 @@ fn all(edits: impl IntoIterator<Item = impl Into<Edit>>) -> Edit {
 
 /// Regions and measurements are placed by pixel, so the new scene must have the same pixels.
 fn other_scene(mission: &Mission, path: &Path) -> Result<SourceEdit> {
-    Image::open(path)?.require_size(mission.grid.bounds())?;
+    let scene = Image::open(path)?;
+    scene.require_size(mission.grid.bounds())?;
+    // A georeference may be corrected, but a scene of another place would carry them there.
+    Registration::new(&mission.grid, scene.grid()).map_err(|cause| Error::file(path, cause))?;
     Ok(SourceEdit::Scene(resolved(path), Sources::digest_of(path)))
 }

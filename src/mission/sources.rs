@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::Mission;
 use crate::disk::{digest, file_name, folder_of, followed, resolved};
 use crate::geo::{Alignment, Grid, Tie};
+use crate::scene::vectors::companions;
 use crate::scene::{Corrections, Image};
 use crate::{Error, Result};
 
@@ -232,14 +233,15 @@ impl Mission {
     }
 }
 
-/// The files that a source consists of: a raster's, or a library's.
+/// The files that a source consists of: a raster's, a Shapefile's or a library's.
 pub(super) fn parts(path: &Path) -> Vec<PathBuf> {
     let of_library = |_| {
         let inside = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         inside.chain(["hdr", "sli"].map(|ending| path.with_extension(ending))).collect()
     };
     let parts: Vec<_> = Image::open(path).map_or_else(of_library, |image| image.files());
-    parts.into_iter().chain([path.to_owned()]).map(|part| followed(&part)).unique().collect()
+    let parts = parts.into_iter().chain(companions(path));
+    parts.chain([path.to_owned()]).map(|part| followed(&part)).unique().collect()
 }
 
 /// The same without the statistics and overviews that other programs leave beside what they look at.

@@ -10,7 +10,9 @@ use rand_pcg::Pcg64Mcg;
 use super::{Sample, SampleFiles};
 use crate::analysis::mapped_units;
 use crate::belief::{nearest_other, normalised, with_share};
-use crate::mission::{Edit, Goal, Import, Mission, Preset, RegionEdit, RouteEdit, Sources};
+use crate::mission::{
+    Edit, Goal, Guard, Import, Mission, Output, Preset, RegionEdit, RouteEdit, Sources,
+};
 use crate::scene::ClassMap;
 use crate::spectra::{Split, unit_minerals};
 use crate::work::Progress;
@@ -26,6 +28,11 @@ impl Sample {
         } else {
             // In a folder of their own, where they cannot replace a real scene's files.
             let rasters = folder.join(format!("{}{}", self.name, Sources::SIMULATED));
+            for file in rasters.read_dir().into_iter().flatten().flatten() {
+                if file.path().is_file() {
+                    Guard::default().check(&file.path(), &Output::Derived)?;
+                }
+            }
             mission(&self.write_scene(&rasters, progress)?, progress)?.save(&path)?;
         }
         Ok(path)

@@ -25,6 +25,11 @@ impl Lattice {
         if step.contains(&0) {
             return Err(Error::invalid("sites must be at least one pixel apart"));
         }
+        if area.area() > 1 && step[0] > area.width && step[1] > area.height {
+            return Err(Error::invalid(
+                "the spacing is wider than the study area; choose a smaller spacing",
+            ));
+        }
         let along = |start: u32, length: u32, anchor: u32, step: u32| {
             let inset = (i64::from(anchor) - i64::from(start)).rem_euclid(step.into()) as u32;
             (start.saturating_add(inset), length.saturating_sub(inset).div_ceil(step) as usize)

@@ -121,9 +121,12 @@ impl Format {
             Self::Qgc => {
                 ["qgc", "QGroundControl plan", "plan", "For field rovers on PX4 or ArduPilot"]
             }
-            Self::Mavlink => {
-                ["mavlink", "MAVLink waypoints", "waypoints", "For field rovers on ArduPilot"]
-            }
+            Self::Mavlink => [
+                "mavlink",
+                "MAVLink waypoints",
+                "waypoints",
+                "For ArduPilot; a fence goes in a second file",
+            ],
             Self::Gpx => ["gpx", "GPX", "gpx", "For a field crew's receivers"],
             Self::Kml => ["kml", "KML", "kml", "For Google Earth"],
             Self::HypothesisMap => [

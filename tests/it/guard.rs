@@ -111,11 +111,23 @@ fn the_other_parts_of_an_output_spare_other_files() {
     shell.write("heights.asc", format!("ncols 40\nnrows 40\n{corner}\n{rows}\n"));
     shell.write("heights.prj", field().crs_wkt.unwrap());
     shell.json("set m.json --elevation heights.asc");
+    shell.json("tables m.json --regions faults.shp");
+    shell.json("set m.json --reference faults.shp");
     write(&shell, "unused.dat", &field(), 1, |_, _| 1.0);
     let before = files(&shell);
     shell.assert_fails("tables m.json --regions heights.shp", "needs heights.prj");
+    shell.assert_fails("tables m.json --priors faults.dbf", "needs this file");
     shell.assert_fails("belief m.json --out unused.img", "unused.hdr belongs to another raster");
     assert!(files(&shell) == before);
+}
+
+#[test]
+fn a_sample_is_not_generated_over_what_a_mission_has_taken_in() {
+    let shell = Shell::new(Path::new(""));
+    fs::create_dir(shell.path("hydrothermal-simulated")).unwrap();
+    write(&shell, "hydrothermal-simulated/units.img", &field(), 1, |_, _| 1.0);
+    shell.json("new mine.json --units hydrothermal-simulated/units.hdr");
+    shell.assert_fails("sample hydrothermal .", "the mission mine.json needs");
 }
 
 #[cfg(unix)]

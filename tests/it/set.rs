@@ -95,6 +95,8 @@ fn a_setting_that_is_refused_changes_nothing() {
     let before = open(&shell, "m.json");
     write(&shell, "small.tif", &placed(9, 9, 32611, [500_000.0, 4_100_000.0], 10.0), 1, |_, _| 1.0);
     shell.assert_fails("set m.json --seed 3 --image small.tif", "40 × 40");
+    write(&shell, "far.tif", &placed(40, 40, 32611, [600_000.0, 4_100_000.0], 10.0), 1, |_, _| 1.0);
+    shell.assert_fails("set m.json --seed 3 --image far.tif", "does not overlap");
     shell.assert_fails("set m.json --seed 3 --pick Alunite", "needs a library");
     shell.assert_fails("set rover.hmap --elevation dem.tif", "refers to no file");
     assert_eq!(open(&shell, "m.json"), before);
@@ -119,4 +121,5 @@ fn absurd_numbers_are_refused_or_give_numbers() {
     shell.assert_fails("plan m.json --speed 1e-300", "speed must be from 0.0001 to 100 m/s");
     shell.assert_fails("set m.json --pixel-size 1e-300", "at least 0.000001, not 1e-300");
     shell.assert_fails("set m.json --spacing 1e300", "at most 1e12, not 1e300");
+    shell.assert_fails("set m.json --spacing 5000", "wider than the study area");
 }

@@ -16,8 +16,7 @@ pub use features::{Feature, read_features, read_lines};
 pub use geopackage::{Features, geopackage};
 pub use read::read;
 pub use trace::polygons as traced_polygons;
-pub(super) use write::companions;
-pub use write::write;
+pub use write::{companions, write};
 
 use super::format::{Fault, extension};
 use crate::raster::{Label, Labels, Rgb};

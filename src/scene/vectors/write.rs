@@ -222,7 +222,7 @@ fn require_same(found: &Outlines, meant: &Outlines) -> Result<(), Fault> {
 }
 
 /// The other files of a Shapefile, and those that index an earlier one. Other formats have none.
-pub(in crate::scene) fn companions(path: &Path) -> impl Iterator<Item = PathBuf> {
+pub fn companions(path: &Path) -> impl Iterator<Item = PathBuf> {
     let endings = ["shx", "dbf", "prj", "cpg", "qix", "sbn", "sbx", FullNames::EXTENSION];
     let is_shapefile = matches!(Format::of(path), Ok(Format::Shapefile));
     endings.into_iter().filter(move |_| is_shapefile).map(|ending| path.with_extension(ending))
