@@ -57,6 +57,7 @@ fn a_header_describes_the_geotiff_beside_it_unless_it_has_data_of_its_own() {
         assert!(image.files().contains(&path("cube.hdr")));
     }
     fs::write(path("cube.img"), [1; 12]).unwrap();
+    fs::write(path("cube.hdr"), header.replace("TIFF", "ENVI Standard")).unwrap();
     assert_eq!(wavelengths_nm(&Image::open(path("cube.tif")).unwrap()), [None; 3]);
 }
 

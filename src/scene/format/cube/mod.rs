@@ -28,6 +28,8 @@ use chunks::Chunks;
 pub(super) fn open(path: &Path) -> Result<Option<Raster>, Fault> {
     // GDAL's HDF5 driver aborts on the attribute `Dimension_Labels`, which NEON's cubes have. Its
     // NetCDF driver reads HDF5 as well.
+    gdal::DriverManager::get_driver_by_name("netCDF")
+        .map_err(|_| "needs GDAL's netCDF driver, which is not installed")?;
     let name = OsString::from_iter(["NETCDF:\"".as_ref(), path.as_os_str(), "\"".as_ref()]);
     let pool = || Pool::new(&name, GdalOpenFlags::GDAL_OF_MULTIDIM_RASTER);
     let first = pool();
