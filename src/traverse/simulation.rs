@@ -101,7 +101,7 @@ impl Simulation<'_> {
             let mut reading = None;
             if let Some(group) = gains.group(site).filter(|_| measure) {
                 gains.group_of[site] = None;
-                // An attraction has no belief to update, only one measurement less to offer.
+                // An attraction or a target has no belief to update, only one measurement less to offer.
                 if group >= interests.len() && !gains.increments[group].is_empty() {
                     gains.increments[group].remove(0);
                 }
@@ -114,17 +114,15 @@ impl Simulation<'_> {
                     regions.insert(region);
                 }
                 // What a blind planner would choose does not depend on what was read.
-                if !planner.is_blind() {
+                if let Some(index) = interest.filter(|_| !planner.is_blind()) {
                     ahead.push_front(Visit { site, measure: false });
                     let rest = self.rest(cost, &ahead);
-                    if let Some(index) = interest {
-                        let count = gains.increments[index].len().min(rest.most_measurements());
-                        gains.increments[index] = interests[index].1.increments(
-                            objective.curves(region),
-                            count,
-                            Effort::Coarse,
-                        );
-                    }
+                    let count = gains.increments[index].len().min(rest.most_measurements());
+                    gains.increments[index] = interests[index].1.increments(
+                        objective.curves(region),
+                        count,
+                        Effort::Coarse,
+                    );
                     ahead = self.replan(&rest, &gains, &ahead, progress)?;
                 }
             }

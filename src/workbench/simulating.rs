@@ -35,7 +35,10 @@ impl Workbench {
 
     /// The steps of a rover that takes readings and replans. Each planner has its own simulation.
     pub fn simulation(&self, planner: Planner, scenario: &Scenario) -> Outcome<Stream<Step>> {
-        let inputs = (planner, self.planning()?, self.world(scenario)?);
+        // A drive among targets alone has nothing to read.
+        let has_regions = !self.mission().regions.list.is_empty();
+        let inputs =
+            (planner, self.planning()?, has_regions.then(|| self.world(scenario)).transpose()?);
         Ok(self.stream(
             Lane::Long,
             "Simulating",
@@ -46,9 +49,10 @@ impl Workbench {
                     (&planning.problem()?, &planning.objective(), planning.seed);
                 let simulation =
                     Simulation { planner, problem, objective, settings: Settings::seeded(seed) };
-                simulation
-                    .run(|pixel, region| world.read(pixel, region, seed), emit, progress)
-                    .map(|_| ())
+                let read = |pixel, region| {
+                    world.as_ref().map_or(Ok(None), |world| world.read(pixel, region, seed))
+                };
+                simulation.run(read, emit, progress).map(|_| ())
             },
         ))
     }
