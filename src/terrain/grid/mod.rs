@@ -2,6 +2,8 @@
 
 mod build;
 mod neighbours;
+mod paths;
+mod queue;
 mod reachable;
 mod search;
 mod straighten;
@@ -10,8 +12,8 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 pub use build::scene_block;
+pub use paths::CostField;
 pub use reachable::Reachable;
-pub use search::CostField;
 
 use super::line::{floor, strips};
 use super::{Elevation, HEADINGS, Position, Resource, Surface, Warp};
@@ -127,6 +129,12 @@ impl DriveGrid {
             }
         }
         true
+    }
+
+    /// Whether the cost of a drive in a resource depends on its length alone.
+    fn is_even(&self, resource: Resource) -> bool {
+        resource == Resource::Distance
+            || (self.surface.heights().is_none() && self.paces.is_empty())
     }
 
     fn cell(&self, [col, row]: [isize; 2]) -> Option<Cell> {

@@ -59,7 +59,9 @@ impl DriveGrid {
     pub fn why_undrivable(&self, at: Position) -> String {
         let checks = check_route(&self.surface, &[vec![at]]);
         let beside = "is too near ground that it cannot drive";
-        checks.failure().map_or(beside, |check| &check.detail).to_owned()
+        let detail = checks.failure().map_or(beside, |check| &check.detail);
+        // Whoever asks has named the place already.
+        detail.rsplit_once(" at ").map_or(detail, |(what, _)| what).trim_end_matches(',').to_owned()
     }
 
     /// The same ground for a vehicle with another slope limit.

@@ -1,188 +1,132 @@
-//! Cheapest ways from cell to cell, by Dijkstra's algorithm and A*.
+//! Dijkstra's algorithm and A* from cell to cell.
 //!
-//! Costs are whole numbers, so the queue is a row of buckets and not a heap.
+//! Costs are whole numbers, so the queue is a row of buckets and not a heap. A cell's neighbours
+//! are worked out side by side, as three rows of four lanes with the cell in the middle of the
+//! first three columns.
 
-use std::collections::VecDeque;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use wide::{f32x4, i32x4};
+
+use super::queue::{BucketQueue, Entry};
 use super::{Cell, DriveGrid, FASTEST_PACE, headings, neighbour};
-use super::{EAST, NORTH, NORTH_EAST, NORTH_WEST, SOUTH, SOUTH_EAST, SOUTH_WEST, WEST};
 use crate::Result;
-use crate::terrain::line::{distance_to_line, floor};
+use crate::terrain::line::distance_to_line;
 use crate::terrain::rover::{FLAT_M_PER_M_CLIMBED, FLAT_M_PER_M_DESCENDED};
-use crate::terrain::{HALF_TURN, Position, Resource, Warp};
+use crate::terrain::{HALF_TURN, HEADINGS, Resource};
 use crate::work::Progress;
 
-/// The cost of the cheapest drive from one place to every cell.
-#[derive(Clone, Debug)]
-pub struct CostField {
-    warp: Warp,
-    costs: Costs,
-    /// What one of the whole numbers is in the resource's unit.
-    unit: f64,
-}
-
-/// The cost of the shortest step on level, fast ground in the middle of the grid.
+/// The cost of the shortest step on level, fast ground in the middle of the window.
 const STEP: u32 = 1024;
 /// The costs in one bucket of A*. It ends on the first path that it finds, so this is its error.
 const FINE_BUCKET: u32 = STEP / 16;
+/// So many rows are taken to have cells of one size.
+const ROWS_PER_BAND: usize = 32;
+/// No step costs more, however steep or slow.
+const DEAREST_STEP: f32 = (STEP << 14) as f32;
 
-impl DriveGrid {
-    /// The cheapest way between two drivable positions, with both ends and the turning points.
-    pub fn cheapest_path(
-        &self,
-        from: Position,
-        to: Position,
-        progress: &Progress,
-    ) -> Result<Option<Vec<Position>>> {
-        let is_even = self.resource == Resource::Distance
-            || (self.surface.heights().is_none() && self.paces.is_empty());
-        if is_even && self.is_clear(from, to) {
-            return Ok(Some(vec![from, to]));
-        }
-        let path = self.path_within(from, to, usize::MAX, self.resource, progress)?;
-        Ok(path.map(|path| self.tightened(&path)))
+/// The lane of the neighbour on each heading.
+const LANES: [usize; 8] = [6, 9, 10, 8, 4, 1, 0, 2];
+/// The heading of each lane that has one.
+const HEADING_OF_LANE: [usize; 16] = [6, 5, 7, 0, 4, 0, 0, 0, 3, 1, 2, 0, 0, 0, 0, 0];
+/// For each set of moves, a bit for each of their lanes.
+const OPEN_LANES: [u16; 256] = {
+    let (mut table, mut index) = ([0; 256], 0);
+    while index < 256 * 8 {
+        table[index / 8] |= ((index / 8) as u16 >> (index % 8) & 1) << LANES[index % 8];
+        index += 1;
     }
-
-    /// A short way between two positions, found quickly by looking near them first. It strays no
-    /// farther from them than `most_detour` times their distance, which may be infinite.
-    pub fn short_path(
-        &self,
-        from: Position,
-        to: Position,
-        most_detour: f64,
-        progress: &Progress,
-    ) -> Result<Option<Vec<Position>>> {
-        if self.is_clear(from, to) {
-            return Ok(Some(vec![from, to]));
-        }
-        let cells = self.work_between(from, to);
-        let widest = ((most_detour * cells as f64) as usize).min(self.width.max(self.height));
-        let mut padding = cells / 8 + 4;
-        loop {
-            if let Some(path) = self.path_within(from, to, padding, Resource::Distance, progress)? {
-                return Ok(Some(self.pulled(&path, Resource::Distance)));
-            } else if padding >= widest {
-                return Ok(None);
-            }
-            padding = widest.min(4 * padding);
-        }
-    }
-
-    /// The cost of driving from a position to everywhere; none if it is not drivable.
-    pub fn costs_from(&self, from: Position, progress: &Progress) -> Result<Option<CostField>> {
-        let Some(source) = self.cell_at(from).filter(|_| self.is_drivable(from)) else {
-            return Ok(None);
-        };
-        let search = Search::new(self, [0..self.width, 0..self.height], self.resource);
-        let costs = search.run(source, None, progress)?;
-        let speed_m_s = self.surface.fastest_m_s();
-        let per_km = self.surface.rover.drive(1e3, 0.0, 0.0, speed_m_s).of(self.resource);
-        let unit = per_km / 1e3 / search.units_per_m;
-        Ok(Some(CostField { warp: self.warp.clone(), costs, unit }))
-    }
-
-    /// The cheapest way by the centres of cells, no more than `padding` cells outside the box
-    /// around its ends.
-    fn path_within(
-        &self,
-        from: Position,
-        to: Position,
-        padding: usize,
-        resource: Resource,
-        progress: &Progress,
-    ) -> Result<Option<Vec<Position>>> {
-        let (Some(source), Some(goal)) = (self.cell_at(from), self.cell_at(to)) else {
-            return Ok(None);
-        };
-        if !(self.is_drivable(from) && self.is_drivable(to)) {
-            return Ok(None);
-        }
-        let window = [(0, self.width), (1, self.height)].map(|(axis, count)| {
-            let (first, last) = (source[axis].min(goal[axis]), source[axis].max(goal[axis]));
-            first.saturating_sub(padding)..count.min((last + 1).saturating_add(padding))
-        });
-        let search = Search::new(self, window, resource);
-        let costs = search.run(source, Some(goal), progress)?;
-        Ok(costs.get(goal).map(|_| {
-            let cells = search.way_back(&costs, source, goal).into_iter().rev();
-            [from].into_iter().chain(cells.map(|cell| self.centre(cell))).chain([to]).collect()
-        }))
-    }
-}
-
-impl CostField {
-    /// The cost to a position, in the resource's unit, unless no drivable way leads there.
-    pub fn at(&self, at: Position) -> Option<f64> {
-        let cell = self.warp.forward(at).map(|at| floor(at) as usize);
-        Some(f64::from(self.costs.get(cell)?) * self.unit)
-    }
-}
+    table
+};
+/// The two headings beside each.
+const BESIDE: [[usize; 2]; 8] = [[2, 7], [2, 3], [0, 1], [1, 4], [3, 6], [6, 7], [4, 5], [5, 0]];
 
 /// The least cost so far of each cell in a window.
 #[derive(Clone, Debug)]
-struct Costs {
+pub struct Costs {
     window: [Range<usize>; 2],
-    /// Each has its bits flipped, so that 0 means unreached and untouched pages take no memory.
-    flipped: Vec<u32>,
+    /// What each falls short of `i32::MAX`, so that 0 means unreached and untouched pages take no
+    /// memory. There is a rim of cells around the window.
+    spare: Vec<i32>,
+    width: usize,
 }
 
+/// What the steps in a window of the grid cost.
+pub struct Search<'a> {
+    grid: &'a DriveGrid,
+    window: [Range<usize>; 2],
+    /// Whether climbs or ground types count.
+    is_timed: bool,
+    pub units_per_m: f64,
+    /// For each band of rows, the length of the step to each lane.
+    lengths: Vec<Lanes>,
+}
+
+/// A figure for each of a cell's neighbours.
+#[derive(Clone, Copy)]
+struct Lanes([f32x4; 3]);
+
 impl Costs {
-    fn get(&self, cell: Cell) -> Option<u32> {
+    fn new(window: [Range<usize>; 2], grid: &DriveGrid) -> Self {
+        let ([cols, rows], width) = (&window, window[0].len() + 2);
+        let mut spare = vec![0; width * (rows.len() + 2) + 1];
+        // No move leaves the grid. Elsewhere the rim must seem reached, to keep the search in.
+        if cols.len() < grid.width || rows.len() < grid.height {
+            let bottom = width * (rows.len() + 1);
+            let sides = (width..=bottom).step_by(width).flat_map(|first| [first - 1, first]);
+            for index in (0..width).chain(sides).chain(bottom..bottom + width) {
+                spare[index] = i32::MAX;
+            }
+        }
+        Self { window, spare, width }
+    }
+
+    pub fn get(&self, cell: Cell) -> Option<u32> {
         let is_inside = self.window[0].contains(&cell[0]) && self.window[1].contains(&cell[1]);
-        is_inside.then(|| !self.flipped[self.index(cell)]).filter(|&cost| cost != u32::MAX)
+        let spare = is_inside.then(|| self.spare[self.index(cell)]).filter(|&spare| spare > 0)?;
+        Some(i32::MAX.abs_diff(spare))
     }
 
     #[inline(always)]
     fn index(&self, [col, row]: Cell) -> usize {
-        let [cols, rows] = &self.window;
-        (row - rows.start) * (cols.end - cols.start) + col - cols.start
+        (row + 1 - self.window[1].start) * self.width + col + 1 - self.window[0].start
     }
-}
-
-/// What the steps in a window of the grid cost.
-struct Search<'a> {
-    grid: &'a DriveGrid,
-    window: [Range<usize>; 2],
-    /// Whether climbs and ground types count.
-    is_timed: bool,
-    units_per_m: f64,
-    /// For each band of [`Self::ROWS_PER_BAND`], the length of a step on the first four headings.
-    lengths: Vec<[u32; HALF_TURN]>,
 }
 
 impl<'a> Search<'a> {
-    /// So many rows are taken to have cells of one size.
-    const ROWS_PER_BAND: usize = 32;
-
-    fn new(grid: &'a DriveGrid, window: [Range<usize>; 2], resource: Resource) -> Self {
+    pub fn new(grid: &'a DriveGrid, window: [Range<usize>; 2], resource: Resource) -> Self {
+        let [cols, rows] = &window;
         let lengths_m = |row: usize| {
-            let middle = window[0].start.midpoint(window[0].end);
-            grid.warp.step_lengths_m(&grid.surface.ruler, [middle as f64, row as f64 + 0.5])
+            let middle = [cols.start.midpoint(cols.end) as f64, row as f64 + 0.5];
+            grid.warp.step_lengths_m(&grid.surface.ruler, middle)
         };
-        let [across_m, down_m, ..] = lengths_m(window[1].start.midpoint(window[1].end));
+        let [across_m, down_m, ..] = lengths_m(rows.start.midpoint(rows.end));
         let units_per_m = f64::from(STEP) / across_m.min(down_m);
-        let bands = window[1].clone().step_by(Self::ROWS_PER_BAND);
-        let middles =
-            bands.map(|first| first.midpoint(window[1].end.min(first + Self::ROWS_PER_BAND)));
-        let in_units = |length_m: f64| ((length_m * units_per_m).round() as u32).max(1);
-        let lengths = middles.map(|row| lengths_m(row).map(in_units)).collect();
-        Self { grid, is_timed: resource != Resource::Distance, units_per_m, lengths, window }
+        let band = |first: usize| {
+            let lengths_m = lengths_m(first.midpoint(rows.end.min(first + ROWS_PER_BAND)));
+            let length = |lane| lengths_m[HEADING_OF_LANE[lane] % HALF_TURN] * units_per_m;
+            Lanes::from_fn(|down, across| length(4 * down + across).round().max(1.0) as f32)
+        };
+        let lengths = rows.clone().step_by(ROWS_PER_BAND).map(band).collect();
+        Self { grid, is_timed: !grid.is_even(resource), units_per_m, lengths, window }
     }
 
-    /// Spreads from `source` until `goal` is reached, or else everywhere.
-    fn run(&self, source: Cell, goal: Option<Cell>, progress: &Progress) -> Result<Costs> {
-        let Some(goal) = goal else {
-            return match self.is_timed {
-                true => self.spread::<true, STEP>(source, None, |_| 0, progress),
-                false => self.spread::<false, STEP>(source, None, |_| 0, progress),
-            };
-        };
+    /// The cost from `source` to every cell, at any angle. The window must be the whole grid.
+    pub fn everywhere(&self, source: Cell, progress: &Progress) -> Result<Costs> {
+        match self.is_timed {
+            true => self.spread::<true, STEP>(source, None, |_| 0, progress),
+            false => self.spread::<false, STEP>(source, None, |_| 0, progress),
+        }
+    }
+
+    /// The costs from `source`, by eight neighbours, as far as it takes to reach `goal`.
+    pub fn towards(&self, source: Cell, goal: Cell, progress: &Progress) -> Result<Costs> {
         let least =
-            |heading: usize| self.lengths.iter().map(|band| band[heading]).min().unwrap_or(0);
+            |heading| self.lengths.iter().map(|band| band.on(heading) as u32).min().unwrap_or(0);
         let (across, down, diagonal) = (least(0), least(1), least(2).min(least(3)));
-        let estimate = |cell: Cell| {
-            let [cols, rows] = [0, 1].map(|axis| cell[axis].abs_diff(goal[axis]) as u32);
+        let estimate = |[col, row]: Cell| {
+            let (cols, rows) = (col.abs_diff(goal[0]) as u32, row.abs_diff(goal[1]) as u32);
             let both = cols.min(rows);
             both * diagonal + (cols - both) * across + (rows - both) * down
         };
@@ -192,6 +136,27 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// The cells from `goal` back to `source`. Of the many equally cheap ways it takes the one
+    /// nearest the straight line, which straightens best.
+    pub fn way_back(&self, costs: &Costs, source: Cell, goal: Cell) -> Vec<Cell> {
+        let point = |cell: Cell| cell.map(|at| at as f64);
+        let aside = |cell: &Cell| distance_to_line(point(*cell), point(source), point(goal));
+        let before = |&cell: &Cell| {
+            let cost = costs.get(cell).filter(|_| cell != source)?;
+            let cheapest = headings(self.grid.moves[self.grid.index(cell)]).filter_map(|heading| {
+                let other = neighbour(cell, heading);
+                let earlier = costs.get(other).filter(|&earlier| earlier < cost)?;
+                let steps =
+                    if self.is_timed { self.timed_steps(other).0 } else { *self.lengths(other) };
+                // Steps differ by a unit or two from band to band, which is no reason to swerve.
+                (earlier + steps.on((heading + HALF_TURN) % 8) as u32 <= cost + 2).then_some(other)
+            });
+            cheapest.min_by(|a, b| aside(a).total_cmp(&aside(b)))
+        };
+        std::iter::successors(Some(goal), before).collect()
+    }
+
+    #[inline(always)]
     fn spread<const IS_TIMED: bool, const BUCKET: u32>(
         &self,
         source: Cell,
@@ -199,158 +164,183 @@ impl<'a> Search<'a> {
         estimate: impl Fn(Cell) -> u32,
         progress: &Progress,
     ) -> Result<Costs> {
-        let window = self.window.clone();
-        let mut costs = Costs { flipped: vec![0; window[0].len() * window[1].len()], window };
-        let first = costs.index(source);
-        costs.flipped[first] = !0;
-        // Each entry is a cell and its cost when it was queued.
-        let entry = |[col, row]: Cell, cost: u32| [col as u32, row as u32, cost];
-        let mut buckets = VecDeque::from([vec![entry(source, 0)]]);
-        let (mut front, mut batch, mut queued) = (estimate(source) / BUCKET, Vec::new(), 1_usize);
-        while queued > 0 {
-            if buckets[0].is_empty() {
-                buckets.rotate_left(1);
-                front += 1;
-                continue;
-            }
+        let mut costs = Costs::new(self.window.clone(), self.grid);
+        let (width, first) = (costs.width, costs.index(source));
+        let offsets = HEADINGS.map(|[across, down]| down * width as isize + across);
+        costs.spare[first] = i32::MAX;
+        let (mut queue, mut batch) = (BucketQueue::new(estimate(source) / BUCKET), Vec::new());
+        queue.push(0, Entry::new(source, i32::MAX, 0));
+        while queue.pop_front(&mut batch) {
             progress.check()?;
-            std::mem::swap(&mut batch, &mut buckets[0]);
-            queued -= batch.len();
-            for [col, row, cost] in batch.drain(..) {
-                let cell = [col as usize, row as usize];
-                if costs.flipped[costs.index(cell)] != !cost {
-                    continue;
-                } else if Some(cell) == goal {
+            // Dropping the outdated entries in a pass of their own lets the waits for memory overlap.
+            let mut fresh = 0;
+            for place in 0..batch.len() {
+                let entry = batch[place];
+                batch[fresh] = entry;
+                fresh += usize::from(costs.spare[costs.index(entry.cell())] == entry.spare);
+            }
+            if goal.is_none() {
+                self.settle::<IS_TIMED>(&mut batch[..fresh], &mut costs, &offsets);
+            }
+            // A field is no worse than the grid's paths without going back over a cell.
+            let done = i32::MAX.wrapping_sub_unsigned((queue.front + 1) * BUCKET);
+            for &entry in &batch[..fresh] {
+                let (cell, spare) = (entry.cell(), entry.spare);
+                if Some(cell) == goal {
                     return Ok(costs);
                 }
-                let moves = self.moves(cell);
-                let cost = if goal.is_none() {
-                    self.settle::<IS_TIMED>(&mut costs, cell, moves, cost)
-                } else {
-                    cost
-                };
-                for heading in 0..8 {
-                    if moves & (1 << heading) == 0 {
-                        continue;
+                let (index, moves) = (costs.index(cell), self.grid.moves[self.grid.index(cell)]);
+                let steps = if IS_TIMED { self.timed_steps(cell).0 } else { *self.lengths(cell) };
+                let mut better = 0;
+                let mut onward = [i32x4::ZERO; 4];
+                for (row, middle) in [index - width, index, index + width].into_iter().enumerate() {
+                    let around: [i32; 4] =
+                        costs.spare[middle - 1..middle + 3].try_into().expect("four");
+                    onward[row] = i32x4::splat(spare) - steps.0[row].fast_trunc_int();
+                    let mut is_better = onward[row].simd_gt(i32x4::from(around));
+                    if goal.is_none() {
+                        is_better &= i32x4::splat(done).simd_gt(i32x4::from(around));
                     }
+                    better |= is_better.to_bitmask() << (4 * row);
+                }
+                let onward: [i32; 16] = bytemuck::cast(onward);
+                better &= u32::from(OPEN_LANES[usize::from(moves)]);
+                while better != 0 {
+                    let lane = better.trailing_zeros() as usize % 16;
+                    let (heading, spare) = (HEADING_OF_LANE[lane] % 8, onward[lane]);
                     let next = neighbour(cell, heading);
-                    let cost = cost.saturating_add(self.step::<IS_TIMED>(cell, heading));
-                    let index = costs.index(next);
-                    if !cost > costs.flipped[index] {
-                        costs.flipped[index] = !cost;
-                        let bucket = cost.saturating_add(estimate(next)) / BUCKET;
-                        let ahead = bucket.saturating_sub(front) as usize;
-                        if ahead >= buckets.len() {
-                            buckets.resize_with(ahead + 1, Vec::new);
-                        }
-                        buckets[ahead].push(entry(next, cost));
-                        queued += 1;
-                    }
+                    costs.spare[index.wrapping_add_signed(offsets[heading])] = spare;
+                    let bucket =
+                        ((i32::MAX - spare) as u32).saturating_add(estimate(next)) / BUCKET;
+                    queue.push(bucket, Entry::new(next, spare, heading));
+                    better &= better - 1;
                 }
             }
         }
         Ok(costs)
     }
 
-    /// Lowers a cell's cost to that of arriving at any angle, from between two of its neighbours.
-    /// Eight headings alone would make lines of equal cost into octagons, up to 8% short.
-    #[inline(always)]
+    /// Gives cells their costs at any angle.
+    #[inline(never)]
     fn settle<const IS_TIMED: bool>(
         &self,
+        entries: &mut [Entry],
         costs: &mut Costs,
-        cell: Cell,
-        moves: u8,
-        cost: u32,
-    ) -> u32 {
-        /// The straight headings, each with the diagonal ones beside it.
-        const FANS: [(usize, [usize; 2]); 4] = [(0, [2, 7]), (1, [2, 3]), (4, [3, 6]), (5, [6, 7])];
-        let lengths = self.lengths(cell).map(|length| length as f32);
-        let cost_at = |heading: usize| match moves & (1 << heading) {
-            0 => u32::MAX,
-            _ => !costs.flipped[costs.index(neighbour(cell, heading))],
-        };
-        let (straight, beside) = FANS.into_iter().min_by_key(|fan| cost_at(fan.0)).expect("four");
-        let diagonal = if cost_at(beside[0]) <= cost_at(beside[1]) { beside[0] } else { beside[1] };
-        if cost_at(straight) >= cost || cost_at(diagonal) >= cost {
-            return cost;
+        offsets: &[isize; 8],
+    ) {
+        for entry in entries.iter_mut() {
+            let cell = entry.cell();
+            let (index, moves) = (costs.index(cell), self.grid.moves[self.grid.index(cell)]);
+            let spare_on = |heading: usize| {
+                costs.spare[index.wrapping_add_signed(offsets[heading])]
+                    & -i32::from(moves >> heading & 1)
+            };
+            let timed = if IS_TIMED { Some(self.timed_steps(cell)) } else { None };
+            entry.spare +=
+                saving_at_any_angle(*entry, spare_on, self.lengths(cell), timed.as_ref());
         }
-        let pace = match self.grid.paces.get(self.grid.index(cell)) {
-            Some(&pace) if IS_TIMED => f32::from(pace) / f32::from(FASTEST_PACE),
-            _ => 1.0,
-        };
-        // What each neighbour's way adds to `cost` but for the length of its last step.
-        let [near, far] = [straight, diagonal].map(|heading| {
-            let step = self.step::<IS_TIMED>(neighbour(cell, heading), (heading + HALF_TURN) % 8);
-            step as f32 - (cost - cost_at(heading)) as f32 - pace * lengths[heading % HALF_TURN]
-        });
-        let (ahead, aside) = (lengths[straight % 2], lengths[1 - straight % 2]);
-        let sine = (near - far) / (pace * aside);
-        if !(0.0..aside / lengths[diagonal % HALF_TURN]).contains(&sine) {
-            return cost;
+        // Stored afterwards, so that no cell waits for its neighbour's square root.
+        for entry in entries {
+            let index = costs.index(entry.cell());
+            costs.spare[index] = entry.spare;
         }
-        let saving = -(near + pace * ahead * (1.0 - sine * sine).sqrt());
-        let (cost, index) = (cost - saving as u32, costs.index(cell));
-        costs.flipped[index] = !cost;
-        cost
-    }
-
-    /// The cells from `goal` back to `source`. Of the many equally cheap ways it takes the one
-    /// nearest the straight line, which straightens best.
-    fn way_back(&self, costs: &Costs, source: Cell, goal: Cell) -> Vec<Cell> {
-        let point = |cell: Cell| cell.map(|at| at as f64);
-        let aside = |cell: &Cell| distance_to_line(point(*cell), point(source), point(goal));
-        let before = |&cell: &Cell| {
-            let cost = costs.get(cell).filter(|_| cell != source)?;
-            let cheapest = headings(self.moves(cell)).filter_map(|heading| {
-                let (other, back) = (neighbour(cell, heading), (heading + HALF_TURN) % 8);
-                let step = match self.is_timed {
-                    true => self.step::<true>(other, back),
-                    false => self.step::<false>(other, back),
-                };
-                let earlier = costs.get(other).filter(|&earlier| earlier < cost)?;
-                // Steps differ by a unit or two from band to band, which is no reason to swerve.
-                (earlier.saturating_add(step) <= cost.saturating_add(2)).then_some(other)
-            });
-            cheapest.min_by(|a, b| aside(a).total_cmp(&aside(b)))
-        };
-        std::iter::successors(Some(goal), before).collect()
-    }
-
-    /// The moves from a cell that stay in the window.
-    #[inline(always)]
-    fn moves(&self, cell @ [col, row]: Cell) -> u8 {
-        let [cols, rows] = &self.window;
-        let out = (u8::from(col == cols.start) * (WEST | NORTH_WEST | SOUTH_WEST))
-            | (u8::from(col + 1 == cols.end) * (EAST | NORTH_EAST | SOUTH_EAST))
-            | (u8::from(row == rows.start) * (NORTH | NORTH_WEST | NORTH_EAST))
-            | (u8::from(row + 1 == rows.end) * (SOUTH | SOUTH_WEST | SOUTH_EAST));
-        self.grid.moves[self.grid.index(cell)] & !out
     }
 
     #[inline(always)]
-    fn lengths(&self, [_, row]: Cell) -> &[u32; HALF_TURN] {
-        &self.lengths[(row - self.window[1].start) / Self::ROWS_PER_BAND]
+    fn lengths(&self, [_, row]: Cell) -> &Lanes {
+        &self.lengths[(row - self.window[1].start) / ROWS_PER_BAND]
     }
 
+    /// The cost of each step from a cell and to it, and the pace on the way. Those of steps that
+    /// may not be taken mean nothing.
     #[inline(always)]
-    fn step<const IS_TIMED: bool>(&self, cell: Cell, heading: usize) -> u32 {
-        let length = self.lengths(cell)[heading % HALF_TURN];
-        if !IS_TIMED {
-            return length;
-        }
-        let (grid, ends) = (self.grid, [cell, neighbour(cell, heading)]);
-        let mut flat = f64::from(length);
+    fn timed_steps(&self, cell @ [col, row]: Cell) -> (Lanes, Lanes, Lanes) {
+        let grid = self.grid;
+        let beside =
+            |at: usize, place: usize, count: usize| (at + place).saturating_sub(1).min(count - 1);
+        let around =
+            |down, across| [beside(col, across, grid.width), beside(row, down, grid.height)];
+        let (mut rises, mut paces) = (Lanes([f32x4::ZERO; 3]), Lanes([f32x4::ONE; 3]));
         if let Some(heights) = grid.surface.heights() {
-            let parts = grid.subdivision;
-            let pixels = if parts == 1 { ends } else { ends.map(|end| end.map(|at| at / parts)) };
-            let [from_m, to_m] = pixels.map(|[col, row]| heights.heights_m()[[row, col]]);
-            let rise = f64::from(to_m - from_m) * self.units_per_m;
-            flat += (FLAT_M_PER_M_CLIMBED * rise).max(-FLAT_M_PER_M_DESCENDED * rise);
+            let is_inner = grid.subdivision == 1 && (1..grid.height - 1).contains(&row);
+            let four = |row: usize| {
+                Some(f32x4::from(*heights.row(row).get(col.checked_sub(1)?..)?.first_chunk()?))
+            };
+            let inner = || Some(Lanes([four(row - 1)?, four(row)?, four(row + 1)?]));
+            let heights_m = is_inner.then(inner).flatten().unwrap_or_else(|| {
+                Lanes::from_fn(|down, across| {
+                    let [col, row] = around(down, across);
+                    heights.row(row / grid.subdivision)[col / grid.subdivision]
+                })
+            });
+            rises = heights_m
+                .map(|_, height_m| (height_m - heights_m.middle()) * self.units_per_m as f32);
         }
         if !grid.paces.is_empty() {
-            let [from, to] = ends.map(|end| f64::from(grid.paces[grid.index(end)]));
-            flat *= (from + to) / f64::from(2 * FASTEST_PACE);
+            let own =
+                Lanes::from_fn(|down, across| grid.paces[grid.index(around(down, across))].into());
+            paces = own.map(|_, pace| (pace + own.middle()) / f32::from(2 * FASTEST_PACE));
         }
-        flat as u32
+        let lengths = self.lengths(cell);
+        let costs = |up: f64, down: f64| {
+            rises.map(|row, rise| {
+                let flat = lengths.0[row] + (rise * up as f32).fast_max(rise * -down as f32);
+                (flat * paces.0[row]).fast_min(DEAREST_STEP.into())
+            })
+        };
+        let (up, down) = (FLAT_M_PER_M_CLIMBED, FLAT_M_PER_M_DESCENDED);
+        (costs(up, down), costs(down, up), paces)
     }
+}
+
+impl Lanes {
+    /// From the value in each row and each of the first three columns.
+    #[inline(always)]
+    fn from_fn(value: impl Fn(usize, usize) -> f32) -> Self {
+        let row = |down| f32x4::from([value(down, 0), value(down, 1), value(down, 2), 0.0]);
+        Self([row(0), row(1), row(2)])
+    }
+
+    #[inline(always)]
+    fn map(&self, change: impl Fn(usize, f32x4) -> f32x4) -> Self {
+        Self([change(0, self.0[0]), change(1, self.0[1]), change(2, self.0[2])])
+    }
+
+    #[inline(always)]
+    fn on(&self, heading: usize) -> f32 {
+        bytemuck::cast_ref::<_, [f32; 12]>(&self.0)[LANES[heading % 8]]
+    }
+
+    #[inline(always)]
+    fn middle(&self) -> f32 {
+        self.0[1].as_array()[1]
+    }
+}
+
+/// What a cell saves by being come to from between the neighbour that it was reached from and one
+/// beside that. Eight headings alone would make lines of equal cost into octagons, up to 8% short.
+#[inline(always)]
+fn saving_at_any_angle(
+    entry: Entry,
+    spare_on: impl Fn(usize) -> i32,
+    lengths: &Lanes,
+    timed: Option<&(Lanes, Lanes, Lanes)>,
+) -> i32 {
+    let back = (entry.heading() + HALF_TURN) % 8;
+    let [left, right] = BESIDE[back];
+    let other = select_unpredictable(spare_on(left % 8) >= spare_on(right % 8), left, right) % 8;
+    let (straight, diagonal) = select_unpredictable(back & 2 == 0, (back, other), (other, back));
+    let pace = timed.map_or(1.0, |(_, _, paces)| paces.on(straight).max(paces.on(diagonal)));
+    // What the way by a neighbour adds to the cell's cost, but for the level length of its last step.
+    let excess = |heading: usize| {
+        let climb = timed.map_or(0.0, |(_, back, paces)| {
+            back.on(heading) - paces.on(heading) * lengths.on(heading)
+        });
+        (entry.spare - spare_on(heading)) as f32 + climb
+    };
+    let (near, far, aside) = (excess(straight), excess(diagonal), lengths.on(straight ^ 1));
+    let sine = (near - far) / (pace * aside);
+    let saving = -(near + pace * lengths.on(straight) * (1.0 - sine * sine).abs().sqrt());
+    let is_between = (sine > 0.0) & (sine * lengths.on(diagonal) < aside) & (saving > 0.0);
+    select_unpredictable(is_between, saving as i32, 0)
 }
