@@ -28,7 +28,7 @@ impl Info {
         let pixel_size_m =
             Ruler::new(grid).ok().map(|ruler| ruler.pixel_size_m(grid.bounds().middle()));
         let range = wavelengths.iter().flatten().minmax().into_option();
-        let latitudes = grid.geographic_crs_urn().map(|_| match grid.is_planetographic() {
+        let latitudes = grid.geographic_crs().map(|_| match grid.is_planetographic() {
             true => "planetographic",
             false => "planetocentric",
         });

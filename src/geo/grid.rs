@@ -99,7 +99,7 @@ impl Grid {
     }
 
     /// The system of [`lon_lat`](Self::lon_lat) as a URN or else as WKT, unless it is WGS 84.
-    pub fn geographic_crs_urn(&self) -> Option<String> {
+    pub fn geographic_crs(&self) -> Option<String> {
         self.crs()?.lon_lat_system()
     }
 

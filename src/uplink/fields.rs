@@ -126,9 +126,7 @@ impl Sheet<'_> {
     }
 
     pub fn lon_lat_system(&self) -> Option<&str> {
-        self.plan.stops[0]
-            .lon_lat
-            .map(|_| self.plan.geographic_crs_urn.as_deref().unwrap_or("WGS 84"))
+        self.plan.stops[0].lon_lat.map(|_| self.plan.geographic_crs.as_deref().unwrap_or("WGS 84"))
     }
 }
 

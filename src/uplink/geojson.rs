@@ -9,7 +9,7 @@ pub fn document(sheet: &Sheet) -> Value {
     let (line, parts, system) = match sheet.placed_stops() {
         Ok(placed) => {
             let line = placed.into_iter().map(|(_, lon_lat)| lon_lat).collect_vec();
-            (line.clone(), cut_at_antimeridian(&line), plan.geographic_crs_urn.clone())
+            (line.clone(), cut_at_antimeridian(&line), plan.geographic_crs.clone())
         }
         Err(_) => {
             let line = plan.stops.iter().map(|stop| stop.position().map(|at| rounded(at, 9)));

@@ -22,7 +22,7 @@ pub struct CommandPlan {
     /// The system that [`Stop::map_position`] is in.
     pub crs_name: Option<String>,
     /// The system that [`Stop::lon_lat`] is in, unless that is WGS 84.
-    pub geographic_crs_urn: Option<String>,
+    pub geographic_crs: Option<String>,
     /// Names and times its days.
     pub clock: Clock,
     /// What the budget limits.
@@ -162,7 +162,7 @@ impl CommandPlan {
             author: plan.author(),
             body: grid.body(),
             crs_name: grid.crs_name(),
-            geographic_crs_urn: grid.geographic_crs_urn(),
+            geographic_crs: grid.geographic_crs(),
             clock,
             resource: route.resource,
             budget: plan.traverse.budget,

@@ -21,7 +21,7 @@ fn utm_metres_are_ground_metres() {
     assert_near(lat, 37.569_066_691, 1e-8);
     let [x, y] = ruler.north([0.0; 2]).unwrap();
     assert_near(x.atan2(-y).to_degrees(), 1.2564, 0.002);
-    assert_eq!(image.grid().geographic_crs_urn(), None);
+    assert_eq!(image.grid().geographic_crs(), None);
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn distorted_projections_and_degrees_give_ground_metres() {
     let [width_m, height_m] = Ruler::new(&mars).unwrap().pixel_size_m([0.0; 2]);
     assert_near(width_m, 1.0, 1e-5);
     assert_near(height_m, 2.0, 1e-5);
-    assert_eq!(mars.geographic_crs_urn().unwrap(), "urn:ogc:def:crs:IAU_2015::49900");
+    assert_eq!(mars.geographic_crs().unwrap(), "urn:ogc:def:crs:IAU_2015::49900");
 
     let moon = Ruler::new(&grid_in("IAU_2015:30100", [-180.0, 90.0], 0.25, [1440, 720])).unwrap();
     let equator_m = std::f64::consts::TAU * 1_737_400.0;

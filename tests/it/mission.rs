@@ -298,6 +298,34 @@ fn a_mission_and_a_hypothesis_map_of_format_2_open_whole() {
 }
 
 #[test]
+fn a_mission_and_a_hypothesis_map_of_format_3_open_whole() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/missions");
+    let [mission, map] = ["json", "hmap"]
+        .map(|ending| Mission::open(&folder.join("format-3").with_extension(ending)).unwrap());
+    for mission in [&mission, &map] {
+        let [ledge, _] = &mission.targets[..] else { panic!("it had two targets") };
+        assert_eq!(
+            (ledge.pixel, ledge.is_required, &*ledge.note),
+            (Pixel::new(20, 4), true, "Bedded")
+        );
+        assert_eq!((mission.route.rover.footprint_m, mission.route.rover.margin_m), (3.0, 0.5));
+        assert_eq!(mission.ground_types.list[0].speed_m_s, Some(0.2));
+        assert_eq!(mission.ground_types.map.get(Pixel::new(5, 19)), 1);
+        assert_eq!(mission.measurements[0].note, "Dusty");
+        assert_eq!(*mission.measurements[1].spectrum.as_ref().unwrap().values, [0.2, 0.3]);
+        assert_eq!(mission.days[0].missed[0].pixel, Pixel::new(5, 9));
+        assert!(mission.doubt.is_some());
+    }
+    for plan in [mission.plan.as_ref().unwrap(), &mission.sent[0].plan] {
+        assert!(plan.path.as_ref().unwrap().points().contains(&[20.5, 4.5]));
+    }
+    let Elevation::Model(heights) = &map.onboard.as_ref().unwrap().elevation else {
+        panic!("its terrain is lost")
+    };
+    assert_eq!([11, 12, 13].map(|col| heights.heights_m()[[3, col]]), [2.75, 8.0, 3.25]);
+}
+
+#[test]
 fn a_mission_moves_with_its_files() {
     let root = TempDir::new().unwrap();
     let root = root.path().canonicalize().unwrap();

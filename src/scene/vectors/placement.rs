@@ -104,7 +104,7 @@ fn meant_system(
         return None;
     }
     let on_body = |name: String| SpatialRef::from_definition(&name).ok()?.to_wkt().ok();
-    scene.geographic_crs_urn().and_then(on_body).or(system.crs_wkt)
+    scene.geographic_crs().and_then(on_body).or(system.crs_wkt)
 }
 
 impl Reprojection {

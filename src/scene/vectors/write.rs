@@ -69,7 +69,7 @@ fn write_geojson(
     shapes: &[Vec<Polygon>],
 ) -> Result<(), Fault> {
     let (shapes, system) = match grid.body().and_then(|_| placement::in_degrees(shapes, grid)) {
-        Some(degrees) => (degrees, grid.geographic_crs_urn()),
+        Some(degrees) => (degrees, grid.geographic_crs()),
         None => {
             let on_map =
                 |shape: &Vec<_>| shape.iter().map(|p| placement::on_map(p, grid)).collect();
