@@ -5,8 +5,8 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::Subject;
-use super::plan::VehicleOptions;
 use super::report::{Report, columns};
+use super::route::VehicleOptions;
 use crate::analysis::{check_inputs, check_lines};
 use crate::mission::{Fingerprint, Mission};
 use crate::scene::vectors::read_lines;

@@ -17,6 +17,7 @@ mod progress;
 mod recognition;
 mod relink;
 mod report;
+mod route;
 mod sample;
 mod set;
 mod settings;

@@ -8,10 +8,10 @@ use serde_json::json;
 
 use super::export::CommandOptions;
 use super::ground::import;
-use super::plan::RouteOptions;
 use super::progress;
 use super::recognition::RecognitionOptions;
 use super::report::{Report, facts};
+use super::route::RouteOptions;
 use crate::analysis::suggested_priors;
 use crate::geo::{Pixel, PixelRect};
 use crate::mission::{

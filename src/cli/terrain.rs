@@ -4,8 +4,8 @@ use clap::{Args, ValueEnum};
 use ndarray::{Array3, Zip};
 use serde_json::json;
 
-use super::plan::VehicleOptions;
 use super::report::Report;
+use super::route::VehicleOptions;
 use super::{Subject, progress};
 use crate::analysis::TerrainLayer;
 use crate::geo::{Pixel, PixelRect};

@@ -23,6 +23,8 @@ pub(super) struct Frame {
     /// The elevation from which heights are counted.
     pub base_elevation_m: f32,
     pub spacing_m: f64,
+    #[serde(default)]
+    pub margin_m: f64,
     pub start: [u32; 2],
     pub goal: [u32; 2],
 }
@@ -58,6 +60,7 @@ impl Frame {
             preset: None,
             elevation: folder.join("elevation.tif"),
             spacing_m: self.spacing_m,
+            margin_m: self.margin_m,
             start: Pixel::new(self.start[0], self.start[1]),
             goal: Pixel::new(self.goal[0], self.goal[1]),
         }

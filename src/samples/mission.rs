@@ -15,6 +15,7 @@ use crate::mission::{
 };
 use crate::scene::ClassMap;
 use crate::spectra::{Split, unit_minerals};
+use crate::terrain::Rover;
 use crate::work::Progress;
 use crate::{Error, Result};
 
@@ -57,6 +58,7 @@ fn mission(files: &SampleFiles, progress: &Progress) -> Result<Mission> {
     }
     mission.import(Import::Elevation, &files.elevation, progress)?;
     mission.apply(RouteEdit::Spacing(Some(files.spacing_m)))?;
+    mission.apply(RouteEdit::Rover(Rover { margin_m: files.margin_m, ..Rover::default() }))?;
     mission.apply(RouteEdit::Start(files.start))?;
     mission.apply(RouteEdit::Goal(Goal::At(files.goal)))?;
 

@@ -61,6 +61,8 @@ pub struct SampleFiles {
     pub elevation: PathBuf,
     /// A distance between sites that suits the size of the units.
     pub spacing_m: f64,
+    /// How far the vehicle keeps from ground that it cannot drive.
+    pub margin_m: f64,
     /// Where the traverse starts.
     pub start: Pixel,
     /// Where it ends: a site of the lattice that starts at `start`.

@@ -92,14 +92,6 @@ impl Lattice {
         Some(self.nearest_site(pixel)).filter(|&site| self.pixel(site) == pixel)
     }
 
-    /// The site that a measurement at this pixel was meant for: one within a quarter of a step, as
-    /// no rover stops on the very pixel.
-    pub fn site_beside(&self, pixel: Pixel) -> Option<Pixel> {
-        let site = self.nearest(pixel);
-        let gaps = [site.col.abs_diff(pixel.col), site.row.abs_diff(pixel.row)];
-        gaps.into_iter().zip(self.step).all(|(gap, step)| gap <= step / 4).then_some(site)
-    }
-
     /// The whole steps between two pixels, along the axis on which they are more.
     pub fn steps_between(&self, a: Pixel, b: Pixel) -> u32 {
         (a.col.abs_diff(b.col) / self.step[0]).max(a.row.abs_diff(b.row) / self.step[1])

@@ -66,7 +66,8 @@ impl Layer for Contours {
 
 /// From one of the scene's pixels to the next, on ground that is steeper than two thirds of it.
 fn usual_rise_m(bench: &Workbench) -> Option<f64> {
-    const LEAST_GRADE: f32 = 1e-3;
+    // On a plain, finer contours would only blacken whatever rises from it.
+    const LEAST_GRADE: f32 = 0.02;
     let area = bench.history.settled().study_area;
     let grade = bench.derive(
         Lane::Quick,

@@ -94,7 +94,12 @@ impl Panels for PlanPanels {
         let contents = Contents {
             beliefs: rehearsal.as_ref().map(|rehearsal| rehearsal.beliefs(desk)),
             ground: true,
-            caption: rehearsal.as_ref().map(|_| format!("Simulated: readings come from {source}")),
+            caption: rehearsal.as_ref().map(|_| {
+                match desk.bench.mission().regions.list.is_empty() {
+                    true => "Simulated drive".to_owned(),
+                    false => format!("Simulated: readings come from {source}"),
+                }
+            }),
             legend: None,
         };
         map.show(ui, desk, contents, |canvas, desk| {
