@@ -185,5 +185,5 @@ fn a_budget_can_be_spent_to_the_last_metre() -> Result<()> {
 #[test]
 fn a_rover_that_cannot_move_is_refused() {
     let error = Rover { speed_m_s: 0.0, ..Rover::default() }.check().unwrap_err();
-    assert_eq!(error.to_string(), "the rover's speed must be above 0 m/s");
+    assert_eq!(error.to_string(), "the rover's speed must be from 0.0001 to 100 m/s");
 }
