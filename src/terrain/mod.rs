@@ -30,7 +30,7 @@ mod surface;
 mod warp;
 
 pub use check::{Check, CheckResult, Checks, check_route};
-pub use grid::{CostField, DriveGrid, Reachable, scene_block};
+pub use grid::{CostField, DriveGrid, Reachable};
 pub use heights::HeightGrid;
 pub use leg_slopes::{LegSlope, LegSlopes};
 pub use line::without_collinear_points;

@@ -169,7 +169,7 @@ impl Surface {
         let [across_m, down_m] = self.ruler.pixel_size_m(self.area.middle());
         let slack = match self.heights() {
             Some(heights) => heights.pixel_size_m(&self.ruler) / across_m.min(down_m) + 1.0,
-            None => super::grid::scene_block(self.area) - 1.0,
+            None => super::grid::scene_block(self) - 1.0,
         };
         let within = |at: f64, range: Range<u32>| {
             (f64::from(range.start) - slack..=f64::from(range.end) + slack).contains(&at)

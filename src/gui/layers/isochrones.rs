@@ -9,7 +9,7 @@ use crate::gui::theme;
 use crate::mission::Mission;
 use crate::quantity::round_below;
 use crate::render::Shading;
-use crate::terrain::{Resource, scene_block};
+use crate::terrain::Resource;
 use crate::workbench::{Lane, Outcome, Workbench};
 use crate::{ById, Error};
 
@@ -71,15 +71,12 @@ impl Layer for Isochrones {
 
 /// The cost from the start without the steps between the ground's cells, and the greatest of them.
 fn costs(bench: &Workbench) -> Outcome<(ById<SceneValues>, f64)> {
-    let (area, start) = (bench.mission().study_area, bench.mission().route.start);
+    let start = bench.mission().route.start;
     let start = start.ok_or_else(|| Error::invalid("the traverse has no start"))?;
-    let inputs = (bench.terrain_layer(TerrainLayer::Cost(start))?, bench.terrain()?, area);
-    bench.derive(Lane::Long, "Mapping the reach", inputs, |(costs, terrain, area), _| {
-        let cell_pixels = terrain.map_or(scene_block(area), |terrain| {
-            terrain.registration().pixels_per_pixel(area.middle()).recip()
-        });
+    let inputs = (bench.terrain_layer(TerrainLayer::Cost(start))?, bench.drive_grid()?);
+    bench.derive(Lane::Long, "Mapping the reach", inputs, |(costs, grid), _| {
         let greatest = costs.values.fold(0.0, |most: f32, &cost| most.max(cost));
-        Ok((costs.smoothed(cell_pixels).into(), greatest.into()))
+        Ok((costs.smoothed(grid.cell_pixels()).into(), greatest.into()))
     })
 }
 

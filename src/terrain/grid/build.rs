@@ -22,6 +22,8 @@ const ALL_STEPS: u8 = DRIVABLE - 1;
 /// A terrain model is not cut into more cells than this, and a larger scene without one is taken in
 /// blocks of pixels.
 const MOST_MADE_CELLS: f64 = 32e6;
+/// With nothing in the way, this many are enough.
+const MOST_OPEN_CELLS: f64 = 2e6;
 /// The most cells that a footprint or a margin may reach from the vehicle's middle.
 const MOST_REACH: usize = 200;
 /// Slopes keep this share below the limit, so that no other order of sums finds one above it.
@@ -55,13 +57,16 @@ impl DriveGrid {
 }
 
 /// The scene's pixels along the side of a cell, where there is no terrain model.
-pub fn scene_block(area: PixelRect) -> f64 {
-    (area.area() as f64 / MOST_MADE_CELLS).sqrt().ceil()
+pub fn scene_block(surface: &Surface) -> f64 {
+    let is_open =
+        surface.keep_out.is_empty() && surface.no_data.is_empty() && !surface.has_speeds();
+    let most_cells = if is_open { MOST_OPEN_CELLS } else { MOST_MADE_CELLS };
+    (surface.area.area() as f64 / most_cells).sqrt().ceil()
 }
 
 fn cells_of_scene(surface: &Surface) -> (Warp, usize, Array2<u8>) {
     let area = surface.area;
-    let block = scene_block(area);
+    let block = scene_block(surface);
     // Keep-out zones just outside the area reach into it with their margin.
     let size_m = surface.ruler.pixel_size_m(area.middle());
     let padding = size_m.map(|size_m| {

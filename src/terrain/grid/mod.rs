@@ -11,7 +11,7 @@ mod straighten;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-pub use build::scene_block;
+pub(super) use build::scene_block;
 pub use paths::CostField;
 pub use reachable::Reachable;
 
@@ -67,6 +67,12 @@ impl DriveGrid {
     /// What its cheapest paths spare.
     pub fn resource(&self) -> Resource {
         self.resource
+    }
+
+    /// The side of a cell, in the scene's pixels.
+    pub fn cell_pixels(&self) -> f64 {
+        let [across, down] = self.warp.half_pixel(self.surface.area.middle());
+        0.5 / across.max(down)
     }
 
     /// Whether the vehicle may stand at a position.
