@@ -50,6 +50,7 @@ impl Downlink {
             ));
         }
         let (mut rows, mut wavelengths) = (Vec::new(), Wavelengths::new());
+        let mut by_pixel = HashMap::<_, Vec<_>>::new();
         for ((record, pixel), position) in places.rows().zip(places.exact_positions()) {
             let pixel = pixel.map_err(|cause| records.error(record, cause))?;
             let in_line = |cause| records.error(record, cause);
@@ -65,8 +66,14 @@ impl Downlink {
             if !(measurement.is_blank() && flag(record, columns.measure) == Some(false)) {
                 let day = cell(record, columns.day).map(day_number).transpose().map_err(in_line)?;
                 let is_missed = flag(record, columns.missed) == Some(true);
+                if !measurement.is_blank() {
+                    by_pixel.entry(pixel).or_default().push((rows.len(), record));
+                }
                 rows.push(Report { measurement, day, is_missed });
             }
+        }
+        for sharing in by_pixel.values().filter(|sharing| sharing.len() > 1) {
+            columns.tell_apart(records, sharing, &mut rows);
         }
         Ok(Self { rows, ..Self::default() })
     }
@@ -86,6 +93,36 @@ impl Columns {
             note: named(&["note", "notes"]),
             measure: named(&["measure"]),
             missed: named(&["missed"]),
+        }
+    }
+
+    /// Rows of one pixel that differ only in a column of the team's own, such as a depth, are
+    /// different samples. That column goes into their notes, so that none is taken for a repeat.
+    fn tell_apart(&self, records: &Records, sharing: &[(usize, &Record)], rows: &mut [Report]) {
+        let known = [self.reading, self.day, self.date, self.time, self.note];
+        let said = |&&(row, record): &&(usize, &Record)| {
+            let known = known.into_iter().flatten().chain(self.bands.iter().map(|band| band.0));
+            (
+                rows[row].measurement.position.map(f64::to_bits),
+                known.map(|column| record.cells[column].clone()).collect_vec(),
+            )
+        };
+        let twins = sharing.iter().into_group_map_by(said).into_values().collect_vec();
+        for twins in twins {
+            let differs = |&column: &usize| {
+                let cells = || twins.iter().map(|(_, record)| &record.cells[column]);
+                // 5 is 5.0.
+                !cells().all_equal()
+                    && !cells().map(|cell| cell.parse::<f64>().unwrap_or(f64::NAN)).all_equal()
+            };
+            for column in (0..records.columns.len()).filter(differs) {
+                for &&(row, record) in &twins {
+                    let (note, heading) =
+                        (&mut rows[row].measurement.note, &records.columns[column]);
+                    let separator = if note.is_empty() { "" } else { "; " };
+                    *note += &format!("{separator}{heading}: {}", record.cells[column]);
+                }
+            }
         }
     }
 

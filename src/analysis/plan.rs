@@ -6,7 +6,7 @@ use super::checks::check_plan;
 use super::{Requirements, Stakes};
 use crate::mission::{Fingerprint, Mission, SavedPlan};
 use crate::quantity::count;
-use crate::terrain::{Checks, Surface, Usage};
+use crate::terrain::{Checks, Position, Surface, Usage};
 use crate::traverse::{Itinerary, Path, Planner, Score, Sites, Traverse, Waypoint};
 use crate::work::Progress;
 use crate::{Error, Result};
@@ -22,8 +22,8 @@ pub struct Plan {
     pub traverse: Traverse,
     /// The line through them.
     pub path: Path,
-    /// What the drive to each point of the path takes, leg by leg.
-    pub drives: Vec<Vec<Usage>>,
+    /// Leg by leg, where each straight drive at one speed ends, and what it takes.
+    pub drives: Vec<Vec<(Position, Usage)>>,
     /// What each waypoint takes and yields.
     pub score: Score,
     /// The waypoints at which the rover stays overnight.
@@ -49,9 +49,12 @@ impl Plan {
         let (mut drives, mut so_far) = (Vec::new(), Vec::new());
         let (mut at, mut usage) = (path.position(0), Usage::default());
         for (leg, waypoint) in path.legs.iter().zip(waypoints) {
-            let drive = |&to| surface.usage(&[std::mem::replace(&mut at, to), to]);
-            let pieces = leg.iter().map(drive).collect_vec();
-            usage += pieces.iter().copied().sum();
+            let mut pieces = Vec::new();
+            for &to in leg {
+                let from = std::mem::replace(&mut at, to);
+                surface.for_each_stretch(from, to, |end, [there, _]| pieces.push((end, there)));
+            }
+            usage += pieces.iter().map(|piece| piece.1).sum();
             if waypoint.measure {
                 usage += surface.rover.measurement();
             }

@@ -145,8 +145,8 @@ impl Requirements {
     }
 }
 
-/// A target has been measured if a measurement lies under a vehicle that stands on it, and no other
-/// target is nearer to that.
+/// A target has been measured if a measurement lies under a vehicle that stands on it or in a pixel
+/// beside its own, and no other target is nearer to that.
 fn unmeasured_targets<'a>(mission: &'a Mission, ruler: &Ruler) -> Vec<&'a Target> {
     let (targets, reach_m) = (&mission.targets, mission.route.rover.footprint_m / 2.0);
     if targets.is_empty() {
@@ -157,14 +157,16 @@ fn unmeasured_targets<'a>(mission: &'a Mission, ruler: &Ruler) -> Vec<&'a Target
     let is_measured = |target: &Target| {
         let Pixel { col, row } = target.pixel;
         let [across, down] = (ruler.pixel_size_m(target.pixel.centre()))
-            .map(|size_m| (reach_m / size_m).min(MOST_TARGET_REACH) as u32);
+            .map(|size_m| (reach_m / size_m).clamp(1.0, MOST_TARGET_REACH) as u32);
         let around = iproduct!(
             col.saturating_sub(across)..=col + across,
             row.saturating_sub(down)..=row + down
         );
         around.map(|(col, row)| Pixel::new(col, row)).filter(|at| measured.contains(at)).any(|at| {
             let own_m = gap_m(at, target.pixel);
-            own_m <= reach_m && targets.iter().all(|other| gap_m(at, other.pixel) >= own_m)
+            let is_beside = at.col.abs_diff(col).max(at.row.abs_diff(row)) <= 1;
+            (is_beside || own_m <= reach_m)
+                && targets.iter().all(|other| gap_m(at, other.pixel) >= own_m)
         })
     };
     targets.iter().filter(|target| !is_measured(target)).collect()

@@ -25,6 +25,9 @@ pub struct GroundType {
     pub speed_m_s: Option<f64>,
     /// Whether the vehicle must keep off it.
     pub is_forbidden: bool,
+    /// The pixels that its imported outlines cross. Whatever type they have, part of each is of
+    /// this one, so they are forbidden with it.
+    pub fringe: Option<Labels>,
 }
 
 /// A change to the ground types.
@@ -47,7 +50,7 @@ pub enum GroundTypeEdit {
 impl GroundType {
     /// A type that is driven like ordinary ground.
     pub fn named(name: impl Into<String>) -> Self {
-        Self { name: name.into(), speed_m_s: None, is_forbidden: false }
+        Self { name: name.into(), speed_m_s: None, is_forbidden: false, fringe: None }
     }
 }
 
@@ -83,7 +86,7 @@ impl GroundTypes {
             }
             GroundTypeEdit::Set(index, kind) => {
                 self.check_listed(index)?;
-                self.list[index] = kind;
+                self.list[index] = GroundType { fringe: self.list[index].fringe.take(), ..kind };
             }
             GroundTypeEdit::Remove(index) => {
                 self.check_listed(index)?;
@@ -94,6 +97,9 @@ impl GroundTypes {
             GroundTypeEdit::Paint(shape, index) => {
                 index.map(|index| self.check_listed(index)).transpose()?;
                 self.map.cover(&shape, |_| index.map_or(0, Self::label));
+                for fringe in self.list.iter_mut().filter_map(|kind| kind.fringe.as_mut()) {
+                    fringe.cover(&shape, |_| 0);
+                }
             }
             GroundTypeEdit::Overlay(other) => {
                 other.check_map()?;
@@ -111,10 +117,15 @@ impl GroundTypes {
 
     /// The label of the type of that name, which is added if there is none.
     fn adopt(&mut self, kind: &GroundType) -> Label {
-        Self::label(self.index_of(&kind.name).unwrap_or_else(|| {
+        let index = self.index_of(&kind.name).unwrap_or_else(|| {
             self.list.push(kind.clone());
             self.list.len() - 1
-        }))
+        });
+        if let Some(theirs) = &kind.fringe {
+            let own = self.list[index].fringe.get_or_insert_with(|| theirs.clone());
+            own.paint(theirs.spans(theirs.bounds()), |_, _| 1);
+        }
+        Self::label(index)
     }
 
     fn check_listed(&self, index: usize) -> Result<()> {
@@ -158,6 +169,11 @@ impl Mission {
             let is_forbidden = |label| types.of_label(label).is_some_and(|kind| kind.is_forbidden);
             let spans = types.map.spans(types.map.bounds());
             forbidden.paint(spans.filter(|&(_, label)| is_forbidden(label)), |_, _| 1);
+        }
+        for fringe in
+            types.list.iter().filter(|kind| kind.is_forbidden).flat_map(|kind| &kind.fringe)
+        {
+            forbidden.paint(fringe.spans(fringe.bounds()), |_, _| 1);
         }
         forbidden
     }

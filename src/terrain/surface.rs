@@ -76,33 +76,43 @@ impl Surface {
     /// What a straight drive takes, there and back.
     pub fn usage_both_ways(&self, from: Position, to: Position) -> [Usage; 2] {
         let mut usages = [Usage::default(); 2];
+        self.for_each_stretch(from, to, |_, [there, back]| {
+            usages[0] += there;
+            usages[1] += back;
+        });
+        usages
+    }
+
+    /// Cuts a straight drive where the ground's speed changes, and gives each part's end and what
+    /// it takes there and back.
+    pub fn for_each_stretch(
+        &self,
+        from: Position,
+        to: Position,
+        mut each: impl FnMut(Position, [Usage; 2]),
+    ) {
         let mut drive = |from, to, speed_m_s| {
             let length_m = self.ruler.distance_m(from, to);
             let [climb_m, descent_m] = self.climb_and_descent_m(from, to);
-            usages[0] += self.rover.drive(length_m, climb_m, descent_m, speed_m_s);
-            usages[1] += self.rover.drive(length_m, descent_m, climb_m, speed_m_s);
+            let way = |up_m, down_m| self.rover.drive(length_m, up_m, down_m, speed_m_s);
+            each(to, [way(climb_m, descent_m), way(descent_m, climb_m)]);
         };
         if !self.has_speeds() {
-            drive(from, to, self.rover.speed_m_s);
-            return usages;
+            return drive(from, to, self.rover.speed_m_s);
         }
-        let parts = parts_by_pixel(from, to).map(|(begin, end)| {
-            (
-                begin,
-                end,
-                self.speed_on(self.ground_types.get(Pixel::containing(lerp(
-                    from,
-                    to,
-                    begin.midpoint(end),
-                )))),
-            )
-        });
-        let stretches =
-            parts.coalesce(|a, b| if a.2 == b.2 { Ok((a.0, b.1, a.2)) } else { Err((a, b)) });
-        for (begin, end, speed_m_s) in stretches {
-            drive(lerp(from, to, begin), lerp(from, to, end), speed_m_s);
+        // A line through a pixel's corner is in that pixel for no length at all.
+        let parts = parts_by_pixel(from, to).filter(|(begin, end)| end - begin > 1e-9).map(
+            |(begin, end)| {
+                let pixel = Pixel::containing(lerp(from, to, begin.midpoint(end)));
+                (begin, self.speed_on(self.ground_types.get(pixel)))
+            },
+        );
+        let mut changes = parts.dedup_by(|a, b| a.1 == b.1).peekable();
+        let mut at = from;
+        while let Some((_, speed_m_s)) = changes.next() {
+            let end = changes.peek().map_or(to, |&(begin, _)| lerp(from, to, begin));
+            drive(std::mem::replace(&mut at, end), end, speed_m_s);
         }
-        usages
     }
 
     /// What a drive along a line takes.

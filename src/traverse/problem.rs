@@ -106,12 +106,13 @@ impl<'a> Problem<'a> {
             )));
         }
         if budget < self.least_budget() {
+            let given = (budget * 100.0).floor() / 100.0;
             let enough = (self.least_budget() * 10.0).ceil() / 10.0;
             let (symbol, size) = self.ground.resource().everyday_unit();
             let everyday = format!(" ({} {symbol})", (enough / size * 100.0).ceil() / 100.0);
             let everyday = if symbol == unit { "" } else { &everyday };
             return Err(Error::invalid(format!(
-                "a budget of {budget} {unit} is too small for the cheapest route; {enough} {unit} \
+                "a budget of {given} {unit} is too small for the cheapest route; {enough} {unit} \
                  would do{everyday}"
             )));
         }

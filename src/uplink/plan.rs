@@ -46,7 +46,7 @@ pub struct Stop {
     pub pixel: Pixel,
     /// Exactly where.
     pub scene_position: Position,
-    /// Whether it is only a turning point of the path, and none of the plan's waypoints.
+    /// Whether the path only turns or changes its speed here, so that it is none of the plan's waypoints.
     pub is_turn: bool,
     /// The names of the targets that are measured here.
     pub target: Option<String>,
@@ -97,7 +97,9 @@ impl CommandPlan {
     /// Places a plan on the mission's map and calendar. Without beliefs, its stops have no reasons.
     pub fn new(mission: &Mission, plan: &Plan, pins: &[Pixel], beliefs: Option<&Beliefs>) -> Self {
         let (grid, route, clock) = (&mission.grid, &mission.route, mission.clock());
-        let mut lon_lats = grid.lon_lat(&plan.path.points()).map(Vec::into_iter);
+        let mut lon_lats = grid
+            .lon_lat(&plan.drives.iter().flatten().map(|drive| drive.0).collect_vec())
+            .map(Vec::into_iter);
         let targets = mission.targets.iter().into_group_map_by(|target| target.pixel);
         let day_s = clock.day_length().as_seconds_f64();
 
@@ -105,7 +107,7 @@ impl CommandPlan {
         let (mut so_far, mut morning_s) = (Usage::default(), 0.0);
         for (index, scored) in plan.score.waypoints.iter().enumerate() {
             let days_past = plan.nights.partition_point(|&night| night < index);
-            for (&at, &drive) in plan.path.legs[index].iter().zip(&plan.drives[index]) {
+            for &(at, drive) in &plan.drives[index] {
                 so_far += drive;
                 let (pixel, arrival_s) =
                     (Pixel::containing(at), days_past as f64 * day_s + so_far.time_s - morning_s);

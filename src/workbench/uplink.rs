@@ -5,7 +5,7 @@ use super::{Lane, Outcome, Workbench};
 use crate::analysis::{Plan, Requirements, check_inputs};
 use crate::mission::{Fingerprint, Mission, Onboard};
 use crate::raster::Labels;
-use crate::terrain::CheckResult;
+use crate::terrain::{CheckResult, Elevation};
 use crate::uplink::{CommandPlan, Contents, Export, Format};
 use crate::{Error, Shared};
 
@@ -119,6 +119,12 @@ impl Workbench {
         let contents = if format == Format::HypothesisMap {
             Contents::HypothesisMap(self.onboard()?)
         } else {
+            if format.holds_one_day() && matches!(self.elevation()?, Elevation::AlongLegs(_)) {
+                return Err(Error::invalid(
+                    "this hypothesis map cannot check tilt, so it gives no commands to a vehicle: export the map again from its mission",
+                )
+                .into());
+            }
             if format.commands_rover() {
                 self.mission().check_place()?;
                 sent = Some(plan(self)?);

@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::{Itertools, iproduct};
 use ndarray::Array3;
 use outcrop::geo::{Grid, Pixel};
-use outcrop::mission::{Import, Mission, Target, VehiclePreset};
+use outcrop::mission::{GroundType, GroundTypeEdit, Import, Mission, Target, VehiclePreset};
 use outcrop::raster::Labels;
 use outcrop::scene::vectors::read_lines;
 use outcrop::scene::{Image, write_layers};
@@ -136,6 +136,20 @@ fn a_mask_on_any_grid_forbids_every_pixel_that_a_marked_one_touches() {
 }
 
 #[test]
+fn a_forbidden_strip_between_the_centres_of_pixels_closes_them() {
+    let strip = |name, left: f64, right: f64| {
+        let ring = [[left, 0.0], [right, 0.0], [right, 9.0], [left, 9.0], [left, 0.0]].map(in_utm);
+        ("Polygon", json!([ring]), json!({ "type": name }))
+    };
+    let text = geojson([strip("rock", 0.0, 4.6), strip("sand", 4.6, 5.4), strip("rock", 5.4, 9.0)]);
+    let mut mission = imported(utm(), Import::GroundTypes, "types.geojson", &text).unwrap();
+    let sand = GroundType { is_forbidden: true, ..GroundType::named("sand") };
+    mission.apply(GroundTypeEdit::Set(1, sand)).unwrap();
+    let closed = [3, 4, 5, 6].map(|col| mission.forbidden_ground().get(Pixel::new(col, 4)));
+    assert_eq!(closed, [0, 1, 1, 0]);
+}
+
+#[test]
 fn gales_targets_and_ground_types_import_as_they_are() {
     let data = shared!("data");
     let shell = Shell::new(&data);
@@ -179,7 +193,14 @@ fn gales_targets_and_ground_types_import_as_they_are() {
         if let Some((name, _)) = features.iter().rfind(|(_, rings)| holds(rings)) {
             let kind = types.of_label(types.map.get(Pixel::new(col, row))).unwrap();
             assert_eq!((&kind.name, kind.speed_m_s), (name, (name == "SM").then_some(0.01)));
-            assert_eq!(forbidden.get(Pixel::new(col, row)) == 1, name == "RF");
+            // A forbidden type also closes the pixels that only its edge crosses.
+            let is_touched = features.iter().filter(|(name, _)| name == "RF").any(|(_, rings)| {
+                let mut edges =
+                    rings.iter().flat_map(|ring| ring.iter().copied().map(on_gale).tuple_windows());
+                edges.any(|(a, b)| meets(a, b, [x, y], 0.51))
+            });
+            assert!(is_touched || (forbidden.get(Pixel::new(col, row)) == 1) == (name == "RF"));
+            assert!(name != "RF" || forbidden.get(Pixel::new(col, row)) == 1);
             checked += 1;
         }
     }

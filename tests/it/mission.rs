@@ -132,6 +132,7 @@ fn random_edit(rng: &mut Pcg64Mcg, mission: &Mission) -> Edit {
         GroundTypeEdit::Set(
             index,
             GroundType {
+                fringe: None,
                 name: name.clone(),
                 speed_m_s: Some(rng.random_range(-0.1..1.0)),
                 is_forbidden: rng.random(),

@@ -77,7 +77,7 @@ impl Fingerprint {
         ];
         // These count only where there are any, as plans of format 2 have no digest of them.
         let targets = column(&take("/targets"), &["pixel", "value_bits", "is_required"]);
-        let rules = column(&take("/ground_types"), &["speed_m_s", "is_forbidden"]);
+        let rules = column(&take("/ground_types"), &["speed_m_s", "is_forbidden", "fringe"]);
         let optional = [
             (!mission.targets.is_empty()).then_some(("the targets", targets)),
             (!mission.ground_types.map.is_empty())

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use itertools::Itertools;
 use ndarray::Array2;
 
 use super::{Fingerprint, damaged, journal, labels, schema};
@@ -65,7 +64,8 @@ pub fn mission(file: schema::Mission, folder: &Path) -> Result<Mission> {
     mission.sources = sources(file.sources, folder)?.into();
     mission.route = route(file.route, bounds)?;
     mission.check_route()?;
-    mission.ground_types.list = file.ground_types.into_iter().map(ground_type).collect_vec().into();
+    let ground_types = file.ground_types.into_iter().map(|kind| ground_type(kind, bounds));
+    mission.ground_types.list = ground_types.collect::<Result<Vec<_>>>()?.into();
     if let Some(map) = &file.ground_type_map {
         mission.ground_types.map = labels::decode(map, bounds)?;
     }
@@ -218,9 +218,10 @@ fn target(target: schema::Target) -> Target {
     Target { name, pixel: pixel(at), value_bits, is_required, note }
 }
 
-fn ground_type(kind: schema::GroundType) -> GroundType {
-    let schema::GroundType { name, speed_m_s, is_forbidden } = kind;
-    GroundType { name, speed_m_s, is_forbidden }
+fn ground_type(kind: schema::GroundType, bounds: PixelRect) -> Result<GroundType> {
+    let schema::GroundType { name, speed_m_s, is_forbidden, fringe } = kind;
+    let fringe = fringe.map(|text| labels::decode(&text, bounds)).transpose()?;
+    Ok(GroundType { name, speed_m_s, is_forbidden, fringe })
 }
 
 pub fn plan(plan: schema::Plan) -> Result<SavedPlan> {

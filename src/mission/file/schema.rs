@@ -228,6 +228,8 @@ pub struct GroundType {
     pub name: String,
     pub speed_m_s: Option<f64>,
     pub is_forbidden: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fringe: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

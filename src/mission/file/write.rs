@@ -231,8 +231,13 @@ fn target(target: &Target) -> schema::Target {
 }
 
 fn ground_type(kind: &GroundType) -> schema::GroundType {
-    let GroundType { name, speed_m_s, is_forbidden } = kind.clone();
-    schema::GroundType { name, speed_m_s, is_forbidden }
+    let GroundType { name, speed_m_s, is_forbidden, fringe } = kind.clone();
+    schema::GroundType {
+        name,
+        speed_m_s,
+        is_forbidden,
+        fringe: fringe.as_ref().map(labels::encode),
+    }
 }
 
 pub fn plan(plan: &SavedPlan) -> schema::Plan {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use crate::geo::Grid;
+use crate::geo::{Grid, PixelRect};
 use crate::mission::{Edit, GroundType, GroundTypeEdit, GroundTypes, RouteEdit};
 use crate::raster::{Labels, Shape, Span};
 use crate::scene::vectors::{Feature, is_readable, read_features};
@@ -89,17 +89,35 @@ impl GroundTypes {
         let (attribute, names) = (&attributes[chosen], &values[chosen]);
         Self::check_count(names.len())?;
 
-        let mut map = Labels::new(grid.width, grid.height);
-        // Ground goes to what covers its centre. What is too thin for that must not vanish.
-        let passes: [fn(&Feature, _) -> Vec<Span>; 2] = [Feature::touched, Feature::covered];
-        for (spans, feature) in passes.into_iter().cartesian_product(features) {
-            let index = feature.attribute(attribute).and_then(|name| position(names, name));
-            if let Some(label) = index.map(Self::label) {
-                let spans = spans(feature, grid.bounds());
-                map.paint(spans.into_iter().map(|span| (span, label)), |new, _| new);
-            }
+        let blank = Labels::new(grid.width, grid.height);
+        let (mut centres, mut map) = (blank.clone(), blank.clone());
+        let mut list = names.iter().map(GroundType::named).collect_vec();
+        for feature in features {
+            let Some(index) = feature.attribute(attribute).and_then(|name| position(names, name))
+            else {
+                continue;
+            };
+            let paint = |labels: &mut Labels, spans: &[Span], label| {
+                labels.paint(spans.iter().map(|span| (span.clone(), label)), |new, _| new);
+            };
+            let (touched, covered) =
+                (feature.touched(grid.bounds()), feature.covered(grid.bounds()));
+            paint(&mut map, &touched, Self::label(index));
+            paint(&mut centres, &covered, Self::label(index));
+            let mut edge = blank.clone();
+            paint(&mut edge, &touched, 1);
+            paint(&mut edge, &covered, 0);
+            let fringe = list[index].fringe.get_or_insert_with(|| blank.clone());
+            fringe.paint(
+                touched.iter().flat_map(|span| {
+                    edge.spans(PixelRect::spanning(span.cols.clone(), span.row..span.row + 1))
+                }),
+                |_, _| 1,
+            );
         }
-        Ok(Self { map, list: names.iter().map(GroundType::named).collect_vec().into() })
+        // Ground goes to what covers its centre. What is too thin for that must not vanish.
+        map.paint(centres.spans(grid.bounds()), |new, _| new);
+        Ok(Self { map, list: list.into() })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use itertools::{Itertools, iproduct};
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::pixels::{Place, centre, pixels_crossed, pixels_near};
@@ -98,17 +98,17 @@ impl Replay<'_> {
         self.index(place).map_or(f64::NAN, |at| self.surface.pixel_tilt_deg(self.heights, at))
     }
 
-    /// The step between two neighbours. A slanting move between two pixels that are far above or
-    /// below both its ends crosses their ledge, and takes the gentlest of those four steps.
+    /// The step between two neighbours. A ledge is no lower for being taken at a slant, so a
+    /// diagonal one is at least as steep as the gentler way by its two corners.
     fn move_deg(&self, a: Place, b: Place) -> Option<f64> {
         let own_deg = self.step_deg(a, b)?;
         if a[0] == b[0] || a[1] == b[1] {
             return Some(own_deg);
         }
-        let sides = iproduct!([a, b], [[a[0], b[1]], [b[0], a[1]]]);
-        let gentlest_deg =
-            sides.filter_map(|(end, corner)| self.step_deg(end, corner)).reduce(f64::min);
-        Some(gentlest_deg.filter(|&deg| deg > own_deg).unwrap_or(own_deg))
+        let by_corner = |corner| Some(self.step_deg(a, corner)?.max(self.step_deg(corner, b)?));
+        let gentler_deg =
+            [[a[0], b[1]], [b[0], a[1]]].into_iter().filter_map(by_corner).reduce(f64::min);
+        Some(gentler_deg.filter(|&deg| deg > own_deg).unwrap_or(own_deg))
     }
 
     fn steepest_step_deg(&self, place @ [col, row]: Place) -> f64 {

@@ -89,7 +89,15 @@ fn cells_of_model(
     if radii.iter().any(|&radius| radius > MOST_REACH) {
         return Err(too_wide("footprint", surface.rover.footprint_m, 2 * MOST_REACH));
     }
-    let mut pixels = Array2::zeros(heights.heights_m().dim());
+    let (rows, cols) = heights.heights_m().dim();
+    if cols <= 2 * radii[0] || rows <= 2 * radii[1] {
+        return Err(Error::invalid(format!(
+            "the terrain model's {cols} × {rows} pixels are too few to judge tilt, which takes {} × {} under this vehicle",
+            2 * radii[0] + 1,
+            2 * radii[1] + 1
+        )));
+    }
+    let mut pixels = Array2::zeros((rows, cols));
     progress.begin(pixels.nrows());
     pixels.outer_iter_mut().into_par_iter().enumerate().try_for_each(|(row, pixels)| {
         judge_row(surface, heights, radii, row, pixels);
@@ -247,7 +255,8 @@ fn too_wide(what: &str, size_m: f64, most: usize) -> Error {
 }
 
 /// A move needs a step within the limit between two drivable cells, and cuts no blocked corner.
-/// Nor does it slip between two cells of a slanting ledge or trench, where they meet at a corner.
+/// A diagonal one also needs a gentle way by one of its corners, as a ledge is no lower for being
+/// taken at a slant.
 fn moves(cells: &Array2<u8>) -> Vec<u8> {
     let cols = cells.ncols();
     let padded = |row: usize| {
@@ -279,9 +288,12 @@ fn moves(cells: &Array2<u8>) -> Vec<u8> {
             let [left, top] = HEADINGS[heading].map(|offset| offset.min(0));
             let [top_left, top_right, bottom_left] =
                 [[left, top], [left + 1, top], [left, top + 1]].map(shifted);
+            let is_falling = heading % HALF_TURN == 2;
             for (moves, a, b, c) in izip!(&mut *moves, top_left, top_right, bottom_left) {
-                let gentle_sides = (a & (EAST | SOUTH)) | (b & SOUTH) | (c & EAST);
-                *moves &= !(u8::from(gentle_sides == 0) << heading);
+                let [top, bottom, left, right] =
+                    [a & EAST != 0, c & EAST != 0, a & SOUTH != 0, b & SOUTH != 0];
+                let (upper, lower) = if is_falling { (right, left) } else { (left, right) };
+                *moves &= !(u8::from(!((top & upper) | (bottom & lower))) << heading);
             }
         }
     });

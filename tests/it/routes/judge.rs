@@ -95,8 +95,11 @@ impl Judge {
                 if length < lengths[next] - 1e-9
                     && corners.iter().all(|&at| open[at])
                     && self.is_gentle(at, next)
-                    && iproduct!([at, next], &corners[2..])
-                        .any(|(end, &corner)| end == corner || self.is_gentle(end, corner))
+                    && corners[2..].iter().any(|&corner| {
+                        [at, next]
+                            .into_iter()
+                            .all(|end| end == corner || self.is_gentle(end, corner))
+                    })
                 {
                     lengths[next] = length;
                     queue.push_back(next);

@@ -145,3 +145,38 @@ fn a_saved_plan_is_checked_against_the_ground_as_it_is_now() {
     shell.write("m.json", file.to_string());
     shell.assert_fails("export m.json --format csv --out p.csv", "over its budget");
 }
+
+#[test]
+fn a_measurement_beside_a_required_target_meets_it_and_depths_tell_samples_apart() {
+    let shell = mission(|_| 0.0, "--start 10,10 --goal 190,10");
+    shell.write("targets.csv", "name,col,row,required\nLedge,40,60,yes\n");
+    shell.json("plan m.json --targets targets.csv --targets-only --save");
+    shell.write(
+        "back.csv",
+        "col,row,reading,depth_cm\n41,61,clay,5\n41,61,clay,10\n41,61,clay,10\n",
+    );
+    for added in [2, 0] {
+        assert_eq!(shell.json("observe m.json back.csv --at 100,10")["added"], added);
+    }
+    assert_eq!(shell.json("plan m.json")["path"], json!([[100.0, 10.0], [190.0, 10.0]]));
+}
+
+#[test]
+fn exports_change_speed_at_the_edges_of_slow_ground() {
+    let shell = mission(
+        |col| if (50..70).contains(&col) { 1.0 } else { 0.0 },
+        "--start 10,10 --goal 190,10",
+    );
+    std::fs::rename(shell.path("heights.tif"), shell.path("types.tif")).unwrap();
+    shell.json("new s.json --regions regions.tif --pixel-size 2 --unit-minerals units.csv --confusion confusion.csv --ground-types types.tif --ground 1=0.05 --start 10,10 --goal 190,10 --targets-only");
+    shell.json("plan s.json --measure-time 0 --save");
+    shell.json("export s.json --format json --out plan.json");
+    let plan = crate::support::read_json(shell.path("plan.json"));
+    let times = plan["waypoints"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|stop| stop["arrival_s"].as_f64().unwrap());
+    // 79 m at 0.5 m/s, 40 m at 0.05 m/s and 241 m at 0.5 m/s.
+    assert_eq!(times.collect_vec(), [0.0, 158.0, 958.0, 1440.0]);
+}

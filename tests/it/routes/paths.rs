@@ -172,7 +172,7 @@ fn a_barrier_one_pixel_wide_stops_a_path_at_any_angle() {
         let ground = |barrier: f32| {
             Array2::from_shape_fn((41, 61), |at| if is_barrier(at) { barrier } else { 0.0 })
         };
-        let mut surface = hilly(ground([20.0, -0.7, f32::NAN, 0.0][kind]), 1.0, Rover::default());
+        let mut surface = hilly(ground([20.0, -0.5, f32::NAN, 0.0][kind]), 1.0, Rover::default());
         if kind == 3 {
             surface.keep_out = Labels::from_array(ground(1.0).mapv(|label| label as u16).view());
         }

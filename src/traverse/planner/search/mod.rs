@@ -71,12 +71,14 @@ const MOST_BEAM_STOPS: usize = 64;
 /// Shows `draft` the first route and each better one.
 pub fn walk(task: &Task<'_>, draft: &mut dyn FnMut(&[Visit])) -> Result<Vec<Site>> {
     let (gains, stops) = (task.gains, task.course.stops().len());
-    if gains.targets.is_empty() && stops <= MOST_BEAM_STOPS {
+    // Besides the targets, the stops and the two ends.
+    let has_choice = gains.group_of.iter().flatten().count() > gains.targets.len() + stops + 2;
+    let needs_beam = (has_choice || task.ground.is_regular()) && stops <= MOST_BEAM_STOPS;
+    if needs_beam && gains.targets.is_empty() {
         return walk_by_legs(task, draft);
     }
-    let has_regions = gains.group_of.iter().flatten().count() > gains.targets.len();
     let first = match task.previous {
-        [] if has_regions && stops <= MOST_BEAM_STOPS => walk_by_legs(task, draft)?,
+        [] if needs_beam => walk_by_legs(task, draft)?,
         [] => direct::walk(task),
         previous => previous.to_vec(),
     };
