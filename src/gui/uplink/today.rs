@@ -77,6 +77,12 @@ impl Stops {
             let stop = stops[index];
             let (id, name) =
                 stop.region.as_ref().map_or((0, "No region"), |(id, name)| (*id, name));
+            let name = stop.target.as_deref().unwrap_or(name);
+            let worth = if stop.target.is_some() && id == 0 {
+                "target".into()
+            } else {
+                bits(stop.gain_bits)
+            };
             let colour = desk.layers.colour_of(&desk.bench, id);
             let day = if plan.days().count() > 1 {
                 plan.clock.name(stop.day) + ", "
@@ -86,11 +92,7 @@ impl Stops {
             (
                 colour,
                 format!("{day}{}  {name}", plan.time_of_day(stop.arrival_s)),
-                format!(
-                    "{}{}",
-                    if stop.is_pinned { "pinned · " } else { "" },
-                    bits(stop.gain_bits)
-                ),
+                format!("{}{worth}", if stop.is_pinned { "pinned · " } else { "" },),
             )
         };
         if stops.is_empty() {
@@ -135,6 +137,9 @@ fn figures(ui: &mut Ui, desk: &Desk, plan: &Plan) {
 /// Why the rover stops there.
 fn reason(ui: &mut Ui, desk: &mut Desk, plan: &CommandPlan, stop: &Stop) {
     theme::card().show(ui, |ui| {
+        if let Some(target) = &stop.target {
+            stat(ui, "Target", target);
+        }
         stat(ui, "Region", stop.region.as_ref().map_or("None", |(_, name)| name));
         stat(
             ui,
@@ -147,6 +152,7 @@ fn reason(ui: &mut Ui, desk: &mut Desk, plan: &CommandPlan, stop: &Stop) {
                 ui.add(egui::Label::new(format!("It tells {}.", reason.tells_apart())).wrap());
                 widgets::hint(ui, reason.would_settle());
             }
+            None if stop.target.is_some() => {}
             None => widgets::hint(ui, "No reading here would change a belief."),
         }
         ui.horizontal(|ui| {
